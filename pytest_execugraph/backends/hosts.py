@@ -1,6 +1,7 @@
 """Spreads requests over several servers, and drops one that fails while others are left."""
 
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Generic, TypeVar
@@ -8,6 +9,7 @@ from typing import Generic, TypeVar
 from pytest_execugraph.base.errors import BackendError
 
 T = TypeVar("T")
+_FAILURES_IN_A_ROW = 2
 
 
 class Hosts(Generic[T]):
@@ -15,11 +17,12 @@ class Hosts(Generic[T]):
 
     def __init__(self, hosts: Sequence[T], say: Callable[[str], None]) -> None:
         self._busy = dict.fromkeys(hosts, 0)
+        self._failures: Counter[T] = Counter()
         self._say = say
         self._lock = threading.Lock()
 
     @contextmanager
-    def borrow(self, is_gone: Callable[[T, BackendError], bool]) -> Iterator[T]:
+    def borrow(self) -> Iterator[T]:
         """A failure of a host that is dropped becomes a passing one, so it is tried elsewhere."""
         with self._lock:
             host = min(self._busy, key=self._busy.__getitem__)
@@ -27,9 +30,11 @@ class Hosts(Generic[T]):
         try:
             yield host
         except BackendError as error:
-            if self._busy.keys() - {host} and is_gone(host, error) and self._drop(host, error):
+            if self._drop(host, error):
                 raise BackendError(str(error), passing=True) from None
             raise
+        else:
+            self._failures[host] = 0
         finally:
             with self._lock:
                 if host in self._busy:
@@ -37,7 +42,9 @@ class Hosts(Generic[T]):
 
     def _drop(self, host: T, error: BackendError) -> bool:
         with self._lock:
-            if self._busy.keys() == {host}:
+            self._failures[host] += 1
+            may_recover = error.passing and self._failures[host] < _FAILURES_IN_A_ROW
+            if may_recover or self._busy.keys() == {host}:
                 return False
             news = self._busy.pop(host, None) is not None
         if news:

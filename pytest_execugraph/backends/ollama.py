@@ -10,7 +10,6 @@ from pytest_execugraph.base.backend import Backend, BackendOptions, ModelInfo, R
 from pytest_execugraph.base.errors import BackendError, UsageError
 
 _DIAGNOSE_SECONDS = 3.0
-_FAILURES_IN_A_ROW = 2
 
 
 class OllamaBackend(Backend):
@@ -47,10 +46,8 @@ class OllamaBackend(Backend):
         return replace(opened[self._opened[0]], parallel=parallel)
 
     def complete(self, request: Request, more: Callable[[str], bool]) -> Reply:
-        with self._hosts.borrow(_is_gone) as host:
-            reply = host.complete(request, more)
-            host.failures = 0
-            return reply
+        with self._hosts.borrow() as host:
+            return host.complete(request, more)
 
     def close(self) -> None:
         for host in self._opened:
@@ -66,8 +63,3 @@ class OllamaBackend(Backend):
         if not names:
             return f"running at {server.address} with no model. Run: ollama pull {RECOMMENDED}"
         return f"running at {server.address} with {', '.join(sorted(names))}"
-
-
-def _is_gone(host: OllamaHost, error: BackendError) -> bool:
-    host.failures += 1
-    return not error.passing or host.failures >= _FAILURES_IN_A_ROW

@@ -28,7 +28,6 @@ class OllamaHost:
         self._server = server
         self.name = name
         self.options = options
-        self.failures = 0
 
     def open(self) -> ModelInfo:
         server = self._server
