@@ -56,6 +56,7 @@ class LlamaCppBackend(Batching):
             digest=digest,
             quantization=self._engine.model.quantization,
             parallel=self._engine.slots,
+            prefills=True,
         )
 
     def submit(self, request: Request, more: Callable[[str], bool]) -> Future[Reply]:

@@ -49,12 +49,15 @@ class ModelInfo:
     """``context_tokens`` is the window in force, for prompt and reply together.
 
     With ``parallel`` above 1, ``complete`` may be called from that many threads at once.
+    ``prefills`` promises that every reply goes on from the request's prefill, so the prompt
+    need not repeat what that says.
     """
 
     context_tokens: int
     digest: str | None = None
     quantization: str | None = None
     parallel: int = 1
+    prefills: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -19,6 +19,7 @@ class Brief:
     def __init__(self, problem: Problem, material: Material) -> None:
         self._problem = problem
         self._pieces = sorted(material.pieces, key=lambda piece: piece.rank)
+        self._in_opening = material.in_opening
         self.openings = material.openings
         self.test_literals = material.test_literals
 
@@ -26,8 +27,15 @@ class Brief:
     def task(self) -> str:
         return self._join(piece for piece in self._pieces if piece.rank == Rank.TASK)
 
-    def render(self, tokens: int, count: Callable[[str], int]) -> str:
-        """The task, and as much of the rest as fits in ``tokens``, best first."""
+    @property
+    def opening_is_task(self) -> bool:
+        return bool(self._in_opening)
+
+    def render(self, tokens: int, count: Callable[[str], int], *, opened: bool = False) -> str:
+        """The task, and as much of the rest as fits in ``tokens``, best first.
+
+        For a reply that is ``opened`` with the task, that is left out.
+        """
         used = count(self.task)
         if used > tokens:
             raise TooLargeError(
@@ -60,7 +68,7 @@ class Brief:
                 sections.add(piece.section)
                 texts.add((piece.place, piece.text))
                 places.update(header.place for header in piece.within)
-        return self._join(chosen)
+        return self._join(p for p in chosen if not (opened and p in self._in_opening))
 
     def _join(self, pieces: Iterable[Piece]) -> str:
         sections: dict[str, dict[tuple[str, int], str]] = {}

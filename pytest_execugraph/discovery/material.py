@@ -46,10 +46,14 @@ class Piece:
 
 @dataclass(frozen=True)
 class Material:
-    """``openings`` has the header and docstring of each function target, within its class."""
+    """``openings`` has the header and docstring of each function target, within its class.
+
+    ``in_opening`` are the pieces that say no more than the opening of a lone target does.
+    """
 
     pieces: list[Piece]
     openings: dict[Target, str]
+    in_opening: frozenset[Piece]
     test_literals: frozenset[object]
 
 
@@ -84,10 +88,28 @@ def collect_material(
         for target, d in definitions.items()
         if d.kind != "variable"
     }
+    told: list[Definition] = []
+    if len(problem.targets) == 1 and openings and (told := _lone_stub(*definitions.values())):
+        imports = "".join(f"{definition.text}\n" for definition in told[:-1])
+        openings = {
+            target: f"{imports}\n\n{text}".lstrip("\n") for target, text in openings.items()
+        }
+    places = set(map(_place, told))
+    in_opening = frozenset(p for p in pieces if p.place in places and p.section != "Tests")
     reached = {seed for case in visible for seed in survey.reach(case).definitions}
     test_code = walk(seed for seed in reached if seed.outline in survey.test_code)
     literals = frozenset(value for definition in test_code for value in definition.facts.literals)
-    return Material(pieces, openings, literals)
+    return Material(pieces, openings, in_opening, literals)
+
+
+def _lone_stub(stub: Definition) -> list[Definition]:
+    """A function with nothing after its docstring, and its imports if the file has no more."""
+    rest = excerpts.as_task(stub).removeprefix(excerpts.opening(stub))
+    if stub.kind != "function" or stub.parent or rest.strip() not in ("", "...", "pass"):
+        return []
+    others = [definition for definition in stub.outline.top if definition is not stub]
+    bare = all(isinstance(other.node, (ast.Import, ast.ImportFrom)) for other in others)
+    return [*others, stub] if bare else [stub]
 
 
 def _module_pieces(
@@ -245,8 +267,11 @@ def _uses(survey: Survey, definition: Definition, bare: bool) -> list[Definition
 
 
 def _piece(definition: Definition, section: str, rank: Rank, text: str) -> Piece:
-    place = (str(definition.outline.path), definition.node.lineno)
-    return Piece(section, place, rank, text, _headers(definition, section, bare=False))
+    return Piece(section, _place(definition), rank, text, _headers(definition, section, bare=False))
+
+
+def _place(definition: Definition) -> tuple[str, int]:
+    return str(definition.outline.path), definition.node.lineno
 
 
 def _ancestors(definition: Definition) -> list[Definition]:
@@ -257,7 +282,7 @@ def _headers(definition: Definition, section: str, *, bare: bool) -> tuple[Piece
     return tuple(
         Piece(
             section,
-            (str(owner.outline.path), owner.node.lineno),
+            _place(owner),
             Rank.TASK,
             f"{' ' * owner.node.col_offset}class {owner.name}:" if bare else excerpts.header(owner),
         )

@@ -1,7 +1,8 @@
 """Turns an agent's instruction into a request that fits its model.
 
 Every prompt starts with the same system line and the same brief, so the backend's cache of that
-prefix serves all agents and all attempts.
+prefix serves all agents and all attempts. On a CPU, reading a stub takes about as long as writing
+its body, so a Generator that works alone gets a lone stub only as the start of its reply.
 """
 
 from collections.abc import Mapping
@@ -38,7 +39,8 @@ class Answer:
 class Prompter:
     def __init__(self, job: Job) -> None:
         self._job = job
-        self._briefs: dict[str, tuple[str, int]] = {}
+        self._briefs: dict[tuple[str, bool], tuple[str, int]] = {}
+        self._several_modules = sum(bool(m.targets) for m in job.assignment.problem.modules) > 1
         self._calls = 0
         self._candidates = 0
         self.samples = Samples(job)
@@ -72,17 +74,25 @@ class Prompter:
         return Answer(sample.call.finish(step), sample.call.request.prefill, sample.kept)
 
     def _draw(self, step: Step, instruction: str, kept: Kept | None) -> Sample:
-        problem = self._job.assignment.problem
-        targets = kept.rest if kept else problem.targets
+        job = self._job
+        targets = kept.rest if kept else job.assignment.problem.targets
         names = list(dict.fromkeys(target.name for target in targets))
+        opened = (
+            job.assignment.brief.opening_is_task
+            and job.models[step.agent].info().prefills
+            and all(agent.stage == "generate" for agent in job.lineup.agents)
+        )
         order = f"Write {_listed(names)}. Reply with one block of Python code, and no tests."
-        if sum(bool(module.targets) for module in problem.modules) > 1:
+        if opened:
+            order = "Complete the Python function."
+        elif self._several_modules:
             order += " Put a line `# module: NAME` before the code for each module."
         prefill = _FENCE + self._opening(targets)
         max_tokens = 1024 + 384 * (len(names) - 1)
-        request = self._request(step, f"{instruction}\n\n{order}".lstrip(), prefill, max_tokens)
+        instruction = f"{instruction}\n\n{order}".lstrip()
+        request = self._request(step, instruction, prefill, max_tokens, opened=opened)
         end = partial(end_of_code, prefill, targets=names)
-        return Sample(Call(self._job, step.agent, request, end), kept)
+        return Sample(Call(job, step.agent, request, end), kept)
 
     def _request(
         self,
@@ -91,16 +101,19 @@ class Prompter:
         prefill: str,
         max_tokens: int,
         schema: Mapping[str, Any] | None = None,
+        *,
+        opened: bool = False,
     ) -> Request:
         job, model = self._job, self._job.models[step.agent]
         window = model.info().context_tokens
         max_tokens = min(max_tokens, window // 3)
         instruction = _shorten(instruction, window // 3, model)
         taken = sum(map(model.count_tokens, (SYSTEM, instruction, prefill))) + _TEMPLATE_TOKENS
+        brief = self._brief(model, window - max_tokens - taken, opened)
         self._calls += 1
         return Request(
             system=SYSTEM,
-            prompt=f"{self._brief(model, window - max_tokens - taken)}\n\n{instruction}",
+            prompt=f"{brief}\n\n{instruction}".lstrip(),
             prefill=prefill,
             max_tokens=max_tokens,
             temperature=self._temperature(step),
@@ -116,15 +129,14 @@ class Prompter:
         # What has no stub, such as an exception or a constant, is best written first.
         if any(target not in openings and "." not in target.name for target in targets):
             return ""
-        several = len({target.module for target in self._job.assignment.problem.targets}) > 1
-        label = f"# module: {targets[0].module}\n" if several else ""
+        label = f"# module: {targets[0].module}\n" if self._several_modules else ""
         return label + openings.get(targets[0], "")
 
-    def _brief(self, model: Connection, room: int) -> str:
-        text, tokens = self._briefs.get(model.spec, ("", room + 1))
+    def _brief(self, model: Connection, room: int, opened: bool) -> str:
+        text, tokens = self._briefs.get((model.spec, opened), ("", room + 1))
         if tokens > room:
-            text = self._job.assignment.brief.render(room, model.count_tokens)
-            self._briefs[model.spec] = text, model.count_tokens(text)
+            text = self._job.assignment.brief.render(room, model.count_tokens, opened=opened)
+            self._briefs[model.spec, opened] = text, model.count_tokens(text)
         return text
 
     def _temperature(self, step: Step) -> float:

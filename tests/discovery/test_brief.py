@@ -1,4 +1,7 @@
+import pytest
 from samples import AREA, RIGHT_AREA, wrong_area
+
+from pytest_execugraph import Backend, ModelInfo
 
 
 def test_a_prompt_has_what_a_colleague_would_read_and_nothing_else(execugraph):
@@ -91,3 +94,46 @@ def test_a_task_that_cannot_fit_says_so(execugraph):
     assert (result.exit, result.problem["status"]) == (1, "unsolved"), result
     assert "synth_context_tokens" in result.output
     assert execugraph.model.requests == []
+
+
+LONE = {
+    "roots.py": 'import math\n\n\ndef root(x):\n    """The square root."""\n    ...\n',
+    "test_roots.py": "from roots import root\ndef test_it(): assert root(9) == 3\n",
+}
+
+
+@pytest.fixture
+def prefilling(monkeypatch):
+    info = ModelInfo(context_tokens=4096, prefills=True)
+    monkeypatch.setattr(Backend, "open", lambda self: info)
+
+
+def test_a_lone_stub_is_read_once_where_prefills_work(execugraph, prefilling):
+    execugraph.write(LONE)
+    execugraph.model.says("    return math.sqrt(x)\n")
+    result = execugraph.synthesize("--synth-write")
+    [request] = execugraph.model.requests
+    assert request.prefill == "```python\n" + LONE["roots.py"].removesuffix("    ...\n")
+    assert "square root" not in request.prompt and "root(9) == 3" in request.prompt
+    written = (execugraph.path / "roots.py").read_text()
+    assert written == LONE["roots.py"].replace("...", "return math.sqrt(x)"), result
+
+
+@pytest.mark.parametrize(
+    ("files", "option"),
+    [
+        ({}, "--synth-with=planner"),
+        ({"roots.py": LONE["roots.py"].replace("...", "# Use Newton's method.\n    ...")}, "-q"),
+    ],
+)
+def test_the_stub_stays_in_the_prompt_if_more_depends_on_it(execugraph, prefilling, files, option):
+    execugraph.write(LONE | files)
+    execugraph.synthesize("--synth-retries=0", option)
+    assert all("square root" in request.prompt for request in execugraph.model.requests)
+    assert execugraph.model.prompts()
+
+
+def test_the_stub_stays_in_the_prompt_of_other_backends(execugraph):
+    execugraph.write(LONE)
+    execugraph.synthesize("--synth-retries=0")
+    assert "square root" in execugraph.model.prompts()[0]
