@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from pytest_execugraph.editing import is_self_contained
+
 _LOOP_CHARACTERS = 600
 _LONGEST_WATCHED = 20_000
 _DEFINITION = re.compile(r"(?:async\s+def|def|class)\s+(\w+)\W")
@@ -41,7 +43,10 @@ def end_of_code(prefill: str, text: str, targets: Sequence[str]) -> int | None:
             if line.startswith("```"):
                 return offset - len(prefill)
             outside = offset > last_header and len(line) - len(code) <= margin
-            if outside and _is_surplus(code, whole[:offset], targets):
+            if outside and (
+                _is_surplus(code, whole[:offset], targets)
+                or (not margin and _needs_no_more(whole[:offset], code, targets))
+            ):
                 return offset - len(prefill)
         offset += len(line)
         quotes += line.count('"""') + line.count("'''")
@@ -52,6 +57,12 @@ def _continues(prefill: str, text: str) -> bool:
     if re.search(r"^\s*((async )?def|class) ", prefill, re.MULTILINE):
         return text.lstrip("\n")[:1] in (" ", "\t") and not text.lstrip().startswith("```")
     return text.startswith(("def ", "async def ", "class ", "import ", "from ", "@", "# "))
+
+
+def _needs_no_more(before: str, code: str, targets: Sequence[str]) -> bool:
+    """Models go on with a comment and examples. If no helper is owed, the first token tells."""
+    about_a_target = any(code.startswith(name) or name.startswith(code) for name in targets)
+    return not about_a_target and is_self_contained(before.removeprefix("```python\n"))
 
 
 def _is_surplus(code: str, before: str, targets: Sequence[str]) -> bool:

@@ -24,6 +24,21 @@ def test_a_continuation_ends_where_its_use_does(prefill, kept, surplus, targets)
     assert end_of_code(prefill, kept + surplus, targets) == len(kept)
 
 
+@pytest.mark.parametrize(
+    ("body", "following", "ends"),
+    [
+        ("    return len(x)\n", "#", True),
+        ("    return x\n", "x", True),
+        ("    return helper(x)\n", "#", False),
+        ("    return f.seen\n", "f.", False),
+        ("    for y in x:\n", "# a comment at the margin", False),
+        ("    return max(\n", "x", False),
+    ],
+)
+def test_code_that_owes_nothing_ends_at_the_first_token_after_it(body, following, ends):
+    assert end_of_code(PREFILL, body + following, ["f"]) == (len(body) if ends else None)
+
+
 def test_a_fresh_start_is_never_cut():
     assert end_of_code(PREFILL, "Not this:\n```python\ndef f(x): ...\n```\nbut", ["f"]) is None
 
