@@ -36,6 +36,7 @@ class Connection:
         self._failure: ExecuGraphError | None = None
         self.spec = f"{backend.scheme}:{backend.name}"
         self.opened: ModelInfo | None = None
+        self.batches = isinstance(backend, Batching)
 
     def info(self) -> ModelInfo:
         # Opening can mean a download, so a failure is remembered instead of repeated.
@@ -71,7 +72,7 @@ class Connection:
         future: Future[Reply] = Future()
         if self.info().parallel <= 1:
             future.set_result(self.ask(request, more))
-        elif isinstance(self._backend, Batching):
+        elif self.batches:
             self._start_in_batch(request, more, future)
         else:
             # A daemon, since a silent server must not hold up the exit.
@@ -81,7 +82,7 @@ class Connection:
     def wait(self, futures: Collection[Future[Reply]], seconds: float) -> None:
         """Return once one of the replies is there, or after about that long."""
         end = time.monotonic() + seconds
-        if not isinstance(self._backend, Batching):
+        if not self.batches:
             wait(futures, seconds, FIRST_COMPLETED)
             return
         while not any(future.done() for future in futures) and time.monotonic() < end:

@@ -58,18 +58,24 @@ class Evaluator:
         }
 
     def evaluate(
-        self, candidate: Candidate, selection: Selection, timeout: float | None = None
+        self,
+        candidate: Candidate,
+        selection: Selection,
+        timeout: float | None = None,
+        *,
+        trace_above: int = 0,
     ) -> Evaluation:
         """Screen a candidate, run its tests, and confirm a pass with a second run.
 
-        ``timeout`` replaces the usual one in the first run.
+        ``timeout`` replaces the usual one in the first run. A failure is traced for its suspect
+        lines only if more than ``trace_above`` tests passed.
         """
         started = time.monotonic()
         if failure := screen(candidate, self._settings):
             evaluation = self._turn_away(candidate, selection, failure)
         elif selection.tests:
             order = self._order(candidate.edits, selection)
-            evaluation = hold_trial(self._examiner, order, timeout or order.timeout)
+            evaluation = hold_trial(self._examiner, order, timeout or order.timeout, trace_above)
         elif selection.holdouts == "only":
             evaluation = Evaluation(Verdict("passed"))
         else:

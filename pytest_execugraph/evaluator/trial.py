@@ -19,11 +19,14 @@ _QUICK_SECONDS = 1.0
 _FLAKY = "It passed in another run: the result must not depend on chance or on the order of a set."
 
 
-def hold_trial(examiner: Examiner, order: Order, first_timeout: float) -> Evaluation:
+def hold_trial(
+    examiner: Examiner, order: Order, first_timeout: float, trace_above: int
+) -> Evaluation:
     examiner.sandbox.prepare(_SECOND_SEED)
     first = examiner.run(replace(order, instruments=["integrity"], timeout=first_timeout))
     if first.failure:
-        return _reject(examiner, order, first, _trace(examiner, order, first))
+        traced = _trace(examiner, order, first) if first.passed > trace_above else None
+        return _reject(examiner, order, first, traced)
     if not first.total:
         return Evaluation(Verdict("passed"), _results(first))
     second, coverage = _confirm(examiner, order, first)
@@ -69,10 +72,10 @@ def _may_be_disturbed(run: Judgement) -> bool:
 
 
 def _trace(examiner: Examiner, order: Order, run: Judgement) -> Findings | None:
-    """The lines of each test are worth one more run if that is quick, and some tests passed."""
+    """The lines of each test are worth one more run if that is quick."""
     lines = sum(len(edit.lines) for edit in order.edits)
     divisible = lines > 2 or sum(len(edit.module.targets) for edit in order.edits) > 1
-    comparable = run.passed and run.record.complete and not run.record.holdouts
+    comparable = run.record.complete and not run.record.holdouts
     if not (run.test and divisible and comparable and run.seconds < _QUICK_SECONDS):
         return None
     timeout = min(order.timeout, _QUICK_SECONDS * _SLOWDOWN_WHEN_TRACED)

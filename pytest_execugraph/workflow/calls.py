@@ -1,5 +1,6 @@
 """One call to a model, from its start to its entry in the report."""
 
+import time
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -18,11 +19,23 @@ class Call:
         self._end = end
         self._text = ""
         self._pieces = 0
+        self._first_at = self._last_at = 0.0
         self.request = request
         self.out_of_time = False
         self.model = job.models[agent]
         job.status(f"{agent}, reading the prompt")
         self.future = self.model.start(request, self._more)
+
+    @property
+    def seconds_per_token(self) -> float:
+        return (self._last_at - self._first_at) / max(self._pieces - 1, 1)
+
+    @property
+    def length(self) -> int | None:
+        """The tokens of a finished reply, unless it was cut short."""
+        reply = self.future.result()
+        cut = reply.truncated or self.out_of_time or is_looping(reply.text)
+        return None if cut else reply.completion_tokens
 
     def finish(self, step: Step) -> Reply:
         reply = self.future.result()
@@ -45,6 +58,8 @@ class Call:
 
     def _more(self, text: str) -> bool:
         self._text, self._pieces = text, self._pieces + 1
+        self._last_at = time.monotonic()
+        self._first_at = self._first_at or self._last_at
         self._job.status(f"{self.request.agent}, {self._pieces} tokens")
         if is_looping(text) or self._end(text) is not None:
             return False

@@ -63,9 +63,18 @@ class Judge:
         left = max(self._job.seconds_left, self._patience())
         return min(self._job.settings.sandbox.timeout, round(left, 1))
 
+    def _worth_tracing(self) -> int:
+        """Among many samples, only one that gets further than the rest is shown or repaired."""
+        job, rule = self._job, self._job.lineup.workflow.retry
+        keeps_parts = rule == "search" and len(job.assignment.problem.targets) > 1
+        among_many = rule in ("search", "resample") and not keeps_parts
+        return job.best.evaluation.verdict.passed if among_many and job.best else 0
+
     def _run(self, candidate: Candidate, seconds: float) -> Evaluation:
         job = self._job
-        evaluation = job.evaluator.evaluate(candidate, job.assignment.visible, seconds)
+        evaluation = job.evaluator.evaluate(
+            candidate, job.assignment.visible, seconds, trace_above=self._worth_tracing()
+        )
         if evaluation.verdict.outcome != "timeout":
             taken = sum(result.seconds for result in evaluation.results.values())
             self._slowest = max(self._slowest, taken)

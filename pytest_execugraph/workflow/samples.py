@@ -7,9 +7,11 @@ nothing. A server goes on writing them while a candidate is evaluated.
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from pytest_execugraph.backends import Connection
 from pytest_execugraph.workflow.calls import Call
 from pytest_execugraph.workflow.job import Job
 from pytest_execugraph.workflow.keeping import Kept
+from pytest_execugraph.workflow.width import Width
 
 _WAKE_SECONDS = 0.5
 
@@ -27,6 +29,7 @@ class Samples:
         self._agent = self._instruction = ""
         self._draw: Callable[[], Sample] | None = None
         self._spare = 0
+        self._width = Width()
 
     def allow(self, candidates: int) -> None:
         """Say how many candidates may follow the one that is being written."""
@@ -38,6 +41,11 @@ class Samples:
 
     def is_ready(self) -> bool:
         return any(s.call.future.done() and not s.call.out_of_time for s in self._ahead)
+
+    def price_of_repair(self) -> float:
+        """In fresh samples. A batch makes those cheap, and stands still while a prompt is read."""
+        model = self._job.models.get(self._agent)
+        return self._at_once(model, self._spare) ** 0.5 if model and model.batches else 1.0
 
     def offer(self, agent: str, instruction: str, draw: Callable[[], Sample]) -> None:
         """Say how samples are drawn from now on. Those for another instruction are given up."""
@@ -53,6 +61,7 @@ class Samples:
             self._go_on([], self._spare + 1)
         first = min(done, key=lambda sample: sample.call.out_of_time)
         self._ahead.remove(first)
+        self._note(first.call)
         return first
 
     def wait_for(self, call: Call) -> None:
@@ -63,6 +72,9 @@ class Samples:
                 self._go_on([call], self._spare if along else 0)
         finally:
             call.future.cancel()
+        if call.request.agent == self._agent and not along:
+            self._width.seconds_per_token = call.seconds_per_token
+            self._note(call)
 
     def abandon(self) -> None:
         ahead, self._ahead, self._draw = self._ahead, [], None
@@ -72,9 +84,19 @@ class Samples:
     def _go_on(self, calls: list[Call], most: int) -> None:
         model = (calls or [self._ahead[0].call])[0].model
         calls += (s.call for s in self._ahead if s.call.model is model and not s.call.future.done())
-        room = min(model.info().parallel - len(calls), most - len(self._ahead))
+        room = min(self._at_once(model, most) - len(calls), most - len(self._ahead))
         if self._draw and self._job.seconds_left > 0:
             for _ in range(room):
                 self._ahead.append(self._draw())
                 calls.append(self._ahead[-1].call)
         model.wait([call.future for call in calls], _WAKE_SECONDS)
+
+    def _at_once(self, model: Connection, candidates: int) -> int:
+        slots = model.info().parallel
+        if not model.batches or not candidates:
+            return slots
+        return self._width.choose(slots, candidates, self._job.seconds_left)
+
+    def _note(self, call: Call) -> None:
+        if tokens := call.length:
+            self._width.note(tokens)

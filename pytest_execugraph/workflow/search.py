@@ -4,6 +4,7 @@ Small models mend crashes but seldom wrong answers, and large ones mend both. Ea
 therefore starts from a weak prior, which a few results on the problem at hand outweigh.
 """
 
+import math
 import random
 from collections import Counter
 from dataclasses import dataclass
@@ -24,19 +25,26 @@ class Move:
     repeated: bool
 
 
-def choose(attempts: tuple[Attempt, ...], moves: tuple[Move, ...], seed: int) -> int | None:
-    """The index of the attempt to repair, or None for a fresh sample."""
+def choose(
+    attempts: tuple[Attempt, ...], moves: tuple[Move, ...], seed: int, price: float = 1.0
+) -> int | None:
+    """The index of the attempt to repair, or None for a fresh sample.
+
+    A repair takes as long as ``price`` fresh samples, and has to be that much likelier to pay off.
+    """
     tries = Counter(move.parent for move in moves)
     usable = [i for i, a in enumerate(attempts) if a.candidate and not moves[i].repeated]
     if not usable:
         return None
     # The most promising candidate, which fades with each repair that it has had.
     best = max(usable, key=lambda i: ((_score(attempts[i].verdict) + 0.1) / (1 + tries[i]), i))
-    if moves[-1].repeated:
-        return best if moves[-1].parent is None else None
+    if moves[-1].repeated and moves[-1].parent is not None:
+        return None
+    if all(move.repeated and move.parent is None for move in moves[-math.ceil(price) :]):
+        return best
     dice = random.Random(f"{seed} {len(attempts)}")
     odds = {kind: dice.betavariate(*_tally(kind, attempts, moves)) for kind in _PRIORS}
-    return best if odds[_kind(attempts, best)] > odds["fresh"] else None
+    return best if odds[_kind(attempts, best)] > price * odds["fresh"] else None
 
 
 def _tally(kind: Kind, attempts: tuple[Attempt, ...], moves: tuple[Move, ...]) -> tuple[int, int]:

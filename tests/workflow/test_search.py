@@ -8,8 +8,9 @@ def attempt(passed):
     return Attempt(Candidate("", ()), Verdict("wrong_answer", passed, 10))
 
 
-def repairs_chosen(attempts, moves):
-    return [choice for seed in range(200) if (choice := choose(attempts, moves, seed)) is not None]
+def repairs_chosen(attempts, moves, price=1):
+    choices = (choose(attempts, moves, seed, price) for seed in range(200))
+    return [choice for choice in choices if choice is not None]
 
 
 def test_it_repairs_as_much_as_repairs_have_paid_off():
@@ -18,6 +19,14 @@ def test_it_repairs_as_much_as_repairs_have_paid_off():
     flat = repairs_chosen((attempt(1),) * 6, chain)
     assert len(rising) > 140 and len(flat) < 40
     assert set(rising) == {5}
+
+
+def test_a_dear_repair_is_chosen_less_often_and_after_more_repeats():
+    fresh, copy = Move(None, False), Move(None, True)
+    cheap, dear = (repairs_chosen((attempt(1),) * 2, (fresh, fresh), price) for price in (1, 4))
+    assert 0 < len(dear) < len(cheap) / 3
+    assert len(repairs_chosen((attempt(1),) * 3, (fresh, fresh, copy), 2)) < 100
+    assert len(repairs_chosen((attempt(1),) * 3, (fresh, copy, copy), 2)) == 200
 
 
 def test_it_returns_to_an_earlier_and_better_candidate():

@@ -23,7 +23,7 @@ from pytest_execugraph.backends.prefill import Continuation
 from pytest_execugraph.base.backend import BackendOptions, Reply, Request
 from pytest_execugraph.base.errors import TooLargeError
 
-_SLOTS = 4
+_SLOTS = 16
 
 
 class _Writer:
