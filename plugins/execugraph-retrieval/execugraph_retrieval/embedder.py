@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnxruntime  # type: ignore[import-untyped]
+import tokenizers
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from numpy.typing import NDArray
-from tokenizers import Tokenizer, Truncation
 
 from pytest_execugraph import BackendError
 
@@ -23,7 +24,7 @@ class Embedder:
 
     def __init__(self, model: Path, tokenizer: Path) -> None:
         self.version = f"{REPOSITORY}@{tokenizer.parent.name}"
-        self._tokenizer = Tokenizer.from_file(tokenizer).compile()
+        self._encode = _encoder(tokenizer)
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         # Threads that spin while idle would take the cores from the language model.
@@ -50,8 +51,7 @@ class Embedder:
 
     def embed(self, text: str) -> Vector:
         """The mean of the tokens' vectors, at length 1, so a dot product is a cosine."""
-        tokens = self._tokenizer.encode(text, padding=None, truncation=Truncation(_TOKENS))
-        ids = np.array([tokens.ids], dtype=np.int64)
+        ids = np.array([self._encode(text)], dtype=np.int64)
         inputs = {
             "input_ids": ids,
             "attention_mask": np.ones_like(ids),
@@ -59,3 +59,15 @@ class Embedder:
         }
         mean = self._session.run(None, inputs)[0][0].mean(axis=0)
         return np.asarray(mean / np.linalg.norm(mean), dtype=np.float32)
+
+
+def _encoder(path: Path) -> Callable[[str], list[int]]:
+    """tokenizers 1.0 has another interface, and is not released for Python 3.10."""
+    library: Any = tokenizers
+    tokenizer = library.Tokenizer.from_file(str(path))
+    if hasattr(tokenizer, "compile"):
+        compiled, limit = tokenizer.compile(), library.Truncation(_TOKENS)
+        return lambda text: compiled.encode(text, padding=None, truncation=limit).ids
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(_TOKENS)
+    return lambda text: tokenizer.encode(text).ids
