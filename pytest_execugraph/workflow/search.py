@@ -26,7 +26,7 @@ class Move:
 
 
 def choose(
-    attempts: tuple[Attempt, ...], moves: tuple[Move, ...], seed: int, price: float = 1.0
+    attempts: tuple[Attempt, ...], moves: tuple[Move, ...], seed: object, price: float = 1.0
 ) -> int | None:
     """The index of the attempt to repair, or None for a fresh sample.
 

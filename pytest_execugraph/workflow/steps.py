@@ -171,8 +171,9 @@ class Steps:
         copied = state.moves[-1].repeated and state.parent is not None and not state.notes
         parent = latest if rule == "repair" and not copied else None
         if rule == "search" and not self._samples.is_due(self._candidates_left(state)):
-            price = self._samples.price_of_repair()
-            parent = choose(state.attempts, state.moves, self._job.seed, price)
+            # With the seed alone, every problem of a run would throw the same dice.
+            seed = self._job.seed, self._job.record.id
+            parent = choose(state.attempts, state.moves, seed, self._samples.price_of_repair())
         if parent == latest:
             return replace(state, parent=parent)
         state = replace(state, parent=parent, candidate=None, verdict=None, notes=())

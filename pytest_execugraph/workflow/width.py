@@ -9,6 +9,8 @@ from statistics import median
 
 _NARROW = 4
 _SLOWDOWN = 0.7
+# Replies vary in length, and slow down as they grow.
+_SLACK = 1.4
 _USUAL_TOKENS = 64
 # Every reply in a batch adds to the memory, and to the attention work of all the others.
 _LONGEST_WHEN_WIDE = 160
@@ -32,6 +34,6 @@ class Width:
         if candidates >= slots and tokens <= _LONGEST_WHEN_WIDE:
             widths.append(slots)
         for width in widths:
-            if tokens * self.seconds_per_token * width**_SLOWDOWN <= seconds:
+            if _SLACK * tokens * self.seconds_per_token * width**_SLOWDOWN <= seconds:
                 self._width = max(self._width, width)
         return self._width

@@ -34,6 +34,15 @@ def test_it_returns_to_an_earlier_and_better_candidate():
     assert set(repairs_chosen((attempt(1), attempt(9), attempt(2)), fresh)) == {1}
 
 
+def test_problems_do_not_share_their_dice(execugraph):
+    for n in range(8):
+        test = f"from p{n} import f\ndef test_f(): assert f() == 1\n"
+        execugraph.write({f"p{n}.py": "def f(): ...\n", f"test_p{n}.py": test})
+    execugraph.model.says("def f(): return 1 / 0")
+    execugraph.synthesize("--synth-workflow=search", "--synth-retries=1")
+    assert {"Your last attempt" in p for p in execugraph.model.prompts()[1::2]} == {True, False}
+
+
 def test_it_changes_course_whenever_the_model_repeats_itself(execugraph):
     execugraph.write(AREA)
     execugraph.model.says(*[wrong_area()] * 5, RIGHT_AREA)

@@ -28,7 +28,7 @@ def test_the_widest_batch_that_pays(tokens, slots, candidates, seconds, expected
 
 
 def test_it_widens_when_replies_turn_out_short_and_never_narrows():
-    width = after(150)
+    width = after(100)
     assert width.choose(16, 999, 50) == 4
     width.note(20)
     width.note(30)
