@@ -20,7 +20,7 @@ from pytest_execugraph.backends.hub.cache import HubModel
 from pytest_execugraph.base.backend import BackendOptions
 from pytest_execugraph.cli import main as execugraph
 
-DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 STUB_BODY = re.compile(r"\s*raise NotImplementedError\s*\Z")
 
 
@@ -68,7 +68,7 @@ def main() -> None:
     parser.add_argument("--every", type=int, default=5, help="take every Nth problem, from 0")
     parser.add_argument("--budget", type=float, default=60, help="seconds for each problem")
     parser.add_argument("--workflow", default="search")
-    parser.add_argument("--gguf", type=Path, help=f"default: {DEFAULT_MODEL}")
+    parser.add_argument("--gguf", type=Path, help=f"default: {MODEL}")
     options = parser.parse_args()
     suite = options.out.resolve() / "suite"
     importing = ["import", "humaneval-plus", str(options.dataset), "--hide-tests"]
@@ -76,7 +76,7 @@ def main() -> None:
         sys.exit(code)
     count = len(list(suite.glob("test_humaneval_*.py")))
     names = [f"humaneval_{number}" for number in range(0, count, options.every)]
-    gguf = (options.gguf or HubModel(DEFAULT_MODEL).fetch(BackendOptions())).resolve()
+    gguf = (options.gguf or HubModel(MODEL).fetch(BackendOptions())).resolve()
 
     ours = synthesize(
         *(suite, names, suite.parent / "workflow.json", f"--synth-model=llamacpp:{gguf}"),

@@ -1,4 +1,12 @@
+import signal
+
 import pytest
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _interruptible():
+    """A shell starts a background job with Ctrl-C ignored, and some tests send it."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

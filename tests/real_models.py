@@ -1,6 +1,7 @@
 """Fixtures for a real model: SmolLM2-135M as a file, and on a real Ollama server."""
 
 import os
+import re
 import shutil
 import signal
 import socket
@@ -8,6 +9,7 @@ import subprocess
 import time
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 
@@ -15,14 +17,7 @@ from pytest_execugraph.backends.hub.cache import HubModel
 from pytest_execugraph.base.backend import BackendOptions
 
 TINY_REPOSITORY = "HuggingFaceTB/SmolLM2-135M-Instruct"
-# As in docs/models.md. The template that Ollama would pick cannot continue a prefill.
-TEMPLATE = """{{ if .System }}<|im_start|>system
-{{ .System }}<|im_end|>
-{{ end }}<|im_start|>user
-{{ .Prompt }}<|im_end|>
-<|im_start|>assistant
-{{ .Response }}<|im_end|>
-"""
+MODELS_PAGE = Path(__file__).parents[1] / "docs/models.md"
 
 
 @dataclass(frozen=True)
@@ -57,8 +52,9 @@ def ollama_server(request, tmp_path_factory):
         "OLLAMA_MODELS": str(home / "models"),
         "OLLAMA_NO_CLOUD": "1",
     }
+    [template] = re.findall(r'^TEMPLATE """.*?"""', MODELS_PAGE.read_text("utf-8"), re.M | re.S)
     # Threads spin while they wait for each other, which takes minutes beside other tests.
-    recipe = f'FROM "{gguf}"\nPARAMETER num_thread 1\nTEMPLATE """{TEMPLATE}"""\n'
+    recipe = f'FROM "{gguf}"\nPARAMETER num_thread 1\n{template}\n'
     (home / "Modelfile").write_text(recipe, "utf-8")
     with _serving(environment, port, home / "server.log"):
         create = ["ollama", "create", server.model, "-f", home / "Modelfile"]

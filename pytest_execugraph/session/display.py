@@ -47,10 +47,12 @@ def show_result(terminal: Terminal, record: ProblemRecord, label: str) -> None:
         details.append(f"coverage {int(record.coverage)}%")
     if record.holdout and record.holdout.total:
         details.append(f"holdout {record.holdout.passed}/{record.holdout.total}")
-    line = (
-        f"{label}  {record.status:<8}  {effort:<10} {record.seconds:3.0f} s  {', '.join(details)}"
+    head, tail = (
+        f"{label}  {record.status:<8}  {effort:<11} {record.seconds:3.0f} s",
+        ", ".join(details),
     )
-    terminal.line(line.rstrip(), **{_COLOURS[record.status]: True})
+    lines = [f"{head}  {tail}"] if terminal.fits(f"{head}  {tail}") else [head, f"  {tail}"]
+    terminal.line("\n".join(lines).rstrip(), **{_COLOURS[record.status]: True})
     if terminal.verbosity >= 2:
         _show_transcript(terminal, record)
 

@@ -42,6 +42,9 @@ class Terminal:
             else:
                 self.line(indent + line, **markup)
 
+    def fits(self, text: str) -> bool:
+        return not self._live or len(text) <= self._width
+
     def title(self, text: str, **markup: bool) -> None:
         if self._reporter:
             self.clear()

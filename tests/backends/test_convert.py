@@ -33,6 +33,8 @@ LLAMA_3_ROPE = {
     "original_max_position_embeddings": 128,
 }
 BYTE_LEVEL = {"type": "ByteLevel"}
+# GPT-2 spells a printable byte as itself, and the other 68 from U+0100 on.
+BYTE_LETTERS = [chr(n) for n in (*range(33, 127), *range(161, 173), *range(174, 324))]
 SPLITTERS = {
     "gpt-2": BYTE_LEVEL,
     "smollm": {"pretokenizers": [{"type": "Digits", "individual_digits": True}, BYTE_LEVEL]},
@@ -56,7 +58,7 @@ def tokenizer(family):
     if family == "llama-2":
         letters = [*(f"<0x{n:02X}>" for n in range(256)), "▁", "a", "b"]
     else:
-        letters = list(gguf.vocab.bytes_to_unicode().values())
+        letters = BYTE_LETTERS
     return {
         "added_tokens": [{"id": n, "content": t, "special": True} for n, t in enumerate(special)],
         "pre_tokenizer": SPLITTERS[family],

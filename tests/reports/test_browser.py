@@ -27,7 +27,7 @@ def show(browser, tmp_path):
         files.save(report, path := tmp_path / "report.html")
         pages.append(page := browser.new_page(**options))
         page.on("console", lambda message: trouble.append(message.text))
-        page.on("pageerror", trouble.append)
+        page.on("pageerror", lambda error: trouble.append(error))
         page.on("request", lambda r: r.url == path.as_uri() or trouble.append(r.url))
         page.goto(path.as_uri())
         return page

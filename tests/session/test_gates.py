@@ -12,6 +12,8 @@ from samples import (
     wrong_area,
 )
 
+from pytest_execugraph import BackendError
+
 
 @pytest.fixture
 def half(execugraph):
@@ -43,6 +45,35 @@ def test_a_gate_needs_problems_and_leaves_other_codes_alone(execugraph):
     execugraph.write({"test_fine.py": "def test_fine(): assert 1 < 2\n"})
     assert execugraph.synthesize().exit == 0
     assert execugraph.synthesize("--synth-fail-under=0").exit == 1
+
+
+def test_a_baseline_needs_problems_too(half):
+    half.write({"before.json": json.dumps(half.synthesize().report)})
+    half.write({"test_fine.py": "def test_fine(): assert 1 < 2\n"})
+    assert half.synthesize("--synth-baseline=before.json", "test_fine.py").exit == 1
+
+
+def test_half_of_the_trials_is_a_loss(half):
+    half.write({"before.json": json.dumps(half.synthesize().report)})
+    half.model.says(RIGHT_AREA, wrong_area())
+    gate = ("--synth-baseline=before.json", "--synth-trials=2", "--synth-retries=0")
+    result = half.synthesize(*gate, "test_shapes.py")
+    assert result.exit == 1 and "no longer solved: shapes" in result.output
+
+
+def test_a_gate_hides_no_failure_from_another_plugin(execugraph):
+    hook = "def pytest_runtest_logfinish(): SESSION[0].testsfailed = 1\n"
+    keep = "SESSION = []\ndef pytest_sessionstart(session): SESSION.append(session)\n"
+    execugraph.write(AREA | {"conftest.py": keep + hook})
+    execugraph.model.says(RIGHT_AREA)
+    result = execugraph.synthesize("--synth-fail-under=0")
+    assert (result.exit, result.problem["status"]) == (1, "solved"), result
+
+
+def test_no_gate_is_judged_after_an_outage(half):
+    half.model.says(RIGHT_AREA, BackendError("the server is gone"))
+    result = half.synthesize("--synth-fail-under=50")
+    assert (result.exit, result.report["summary"]["solved"], result.report["gates"]) == (3, 1, [])
 
 
 def test_a_baseline_catches_a_loss_that_the_rate_hides(half):
