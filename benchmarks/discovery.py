@@ -28,7 +28,7 @@ from pytest_execugraph.base.problem import Module
 from pytest_execugraph.base.runs import Selection, TestResult
 from pytest_execugraph.discovery import Index, Survey, group
 from pytest_execugraph.session.collection import Collection
-from pytest_execugraph.session.options import read_layout
+from pytest_execugraph.session.project import read_layout
 
 TESTS_PER_MODULE = 10
 FEW_STUBS = 5

@@ -34,7 +34,7 @@ _REPEATABLE = (
 _INI_VALUES = (
     ("context_tokens", "largest context window to use (default: 8192)"),
     ("model_timeout", "seconds that a model server may stay silent (default: 300)"),
-    ("parallel", "replies that a model writes at once (default: 4 in llama.cpp, 1 for a server)"),
+    ("parallel", "most replies that a model writes at once (default: 16 in llama.cpp, else 1)"),
     ("run_budget", "seconds for all problems together, the likeliest to be solved first"),
     ("min_coverage", "percent of a solution that tests must run for --synth-write"),
     ("sandbox", "auto (the default), landlock or unprotected"),

@@ -1,6 +1,7 @@
 """The model to use when none is named: the first that can work on this machine."""
 
 import re
+from contextlib import suppress
 
 from pytest_execugraph.backends.hub.cache import HubModel
 from pytest_execugraph.backends.llamacpp import require_extra
@@ -42,7 +43,15 @@ def choose_default(options: BackendOptions) -> tuple[str, str]:
 
 
 def _local_coder(options: BackendOptions) -> str:
-    server = Server.all_of(options)[0]
+    """Hosts that are down, or have none, are passed over."""
+    *earlier, last = Server.all_of(options)
+    for server in earlier:
+        with suppress(BackendError):
+            return _best_coder(server, options)
+    return _best_coder(last, options)
+
+
+def _best_coder(server: Server, options: BackendOptions) -> str:
     coders = [
         model
         for model in server.models(min(options.timeout, _OLLAMA_SECONDS))

@@ -20,7 +20,9 @@ def read_text(path: Path, what: str, limit: int) -> str:
     try:
         text = content.decode("utf-16" if wide else "utf-8-sig")
     except UnicodeDecodeError as error:
-        raise UsageError(f"{what} {path} is not UTF-8 text (byte {error.start})") from None
+        raise UsageError(
+            f"{what} {path} is not UTF-8 text (byte {error.start}). Save it as UTF-8"
+        ) from None
     if "\0" in text:
         raise UsageError(f"{what} {path} is not UTF-8 text (it holds a NUL byte)")
     return text.replace("\r\n", "\n").replace("\r", "\n")

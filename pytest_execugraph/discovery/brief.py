@@ -21,15 +21,12 @@ class Brief:
         self._pieces = sorted(material.pieces, key=lambda piece: piece.rank)
         self._in_opening = material.in_opening
         self.openings = material.openings
+        self.preamble = material.preamble
         self.test_literals = material.test_literals
 
     @property
     def task(self) -> str:
         return self._join(piece for piece in self._pieces if piece.rank == Rank.TASK)
-
-    @property
-    def opening_is_task(self) -> bool:
-        return bool(self._in_opening)
 
     def render(self, tokens: int, count: Callable[[str], int], *, opened: bool = False) -> str:
         """The task, and as much of the rest as fits in ``tokens``, best first.

@@ -66,3 +66,13 @@ def class_summary(definition: Definition) -> str:
 
 def clip(text: str, limit: int = _LONGEST_PIECE) -> str:
     return text if len(text) <= limit else f"{text[:limit].rstrip()} ...  # cut short"
+
+
+def lone_stub(stub: Definition) -> list[Definition]:
+    """A function with nothing after its docstring, and its imports if the file has no more."""
+    rest = as_task(stub).removeprefix(opening(stub))
+    if stub.kind != "function" or stub.parent or rest.strip() not in ("", "...", "pass"):
+        return []
+    others = [definition for definition in stub.outline.top if definition is not stub]
+    bare = all(isinstance(other.node, (ast.Import, ast.ImportFrom)) for other in others)
+    return [*others, stub] if bare else [stub]

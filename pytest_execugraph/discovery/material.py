@@ -48,11 +48,13 @@ class Piece:
 class Material:
     """``openings`` has the header and docstring of each function target, within its class.
 
-    ``in_opening`` are the pieces that say no more than the opening of a lone target does.
+    If a lone target's opening can stand for the task, ``preamble`` has the imports to put before
+    it, and ``in_opening`` the pieces that then say nothing more.
     """
 
     pieces: list[Piece]
     openings: dict[Target, str]
+    preamble: str | None
     in_opening: frozenset[Piece]
     test_literals: frozenset[object]
 
@@ -88,28 +90,19 @@ def collect_material(
         for target, d in definitions.items()
         if d.kind != "variable"
     }
-    told: list[Definition] = []
-    if len(problem.targets) == 1 and openings and (told := _lone_stub(*definitions.values())):
-        imports = "".join(f"{definition.text}\n" for definition in told[:-1])
-        openings = {
-            target: f"{imports}\n\n{text}".lstrip("\n") for target, text in openings.items()
-        }
+    told = (
+        excerpts.lone_stub(*definitions.values())
+        if len(problem.targets) == len(openings) == 1
+        else []
+    )
+    imports = "".join(f"{definition.text}\n" for definition in told[:-1])
+    preamble = (imports and f"{imports}\n\n") if told else None
     places = set(map(_place, told))
     in_opening = frozenset(p for p in pieces if p.place in places and p.section != "Tests")
     reached = {seed for case in visible for seed in survey.reach(case).definitions}
     test_code = walk(seed for seed in reached if seed.outline in survey.test_code)
     literals = frozenset(value for definition in test_code for value in definition.facts.literals)
-    return Material(pieces, openings, in_opening, literals)
-
-
-def _lone_stub(stub: Definition) -> list[Definition]:
-    """A function with nothing after its docstring, and its imports if the file has no more."""
-    rest = excerpts.as_task(stub).removeprefix(excerpts.opening(stub))
-    if stub.kind != "function" or stub.parent or rest.strip() not in ("", "...", "pass"):
-        return []
-    others = [definition for definition in stub.outline.top if definition is not stub]
-    bare = all(isinstance(other.node, (ast.Import, ast.ImportFrom)) for other in others)
-    return [*others, stub] if bare else [stub]
+    return Material(pieces, openings, preamble, in_opening, literals)
 
 
 def _module_pieces(
@@ -190,7 +183,7 @@ def _context(survey: Survey, name: str) -> Piece:
     root = survey.index.layout.root
     path = root / name.replace("\\", "/")
     if not path.resolve().is_relative_to(root.resolve()):
-        raise UsageError(f"context file {name} is outside the root directory {root}")
+        raise UsageError(f"context file {name} is outside the root directory {root}. Copy it in")
     text = read_text(path, "context file", limits.SOURCE_BYTES).strip("\n")
     return Piece(f"File `{name}`", (name, 0), Rank.ASKED_FOR, text)
 

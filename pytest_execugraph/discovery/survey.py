@@ -299,7 +299,10 @@ class Survey:
                 raise UsageError(f"{where}: {module} only imports {name}. Name where it is defined")
             return [Target(module, name, "missing")]
         if found[-1].kind == "statement":
-            raise UsageError(f"{where}: {name} is not a plain definition at the top of {module}")
+            raise UsageError(
+                f"{where}: {name} is not a plain definition at the top of {module}."
+                " Name a function, a class or a constant"
+            )
         return [
             self.stubs[d].target
             if d in self.stubs

@@ -1,11 +1,9 @@
 """Which names code binds and uses, by Python's rules of scope, and renaming them."""
 
 import ast
-import builtins
 import contextlib
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Literal
 
 from pytest_execugraph.editing.syntax import Code, Definition, Function, Import, Snippet, parse
@@ -110,16 +108,6 @@ def used(nodes: Iterable[ast.AST], *, eager: bool = False) -> set[str]:
         for use in uses(nodes)
         if (use.eager and isinstance(use.node.ctx, ast.Load)) or not (eager or use.eager)
     }
-
-
-@lru_cache(maxsize=32)
-def is_self_contained(text: str) -> bool:
-    """Whether this is whole code that defines or imports every name that it reads."""
-    try:
-        body = parse(text).body
-        return not used(body) - bound(body) - set(dir(builtins))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return False
 
 
 def unused_name(name: str, taken: Container[str]) -> str:

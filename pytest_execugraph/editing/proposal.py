@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from pytest_execugraph.base import limits
 from pytest_execugraph.base.errors import UnusableReplyError
+from pytest_execugraph.base.naming import first_few
 from pytest_execugraph.base.problem import Candidate, Module, Target
 from pytest_execugraph.editing.blocks import Block
 from pytest_execugraph.editing.draft import Draft
@@ -152,5 +153,4 @@ def _require_missing_names(parts: Sequence[_Part]) -> None:
 
 
 def _listed(targets: Sequence[Target]) -> str:
-    names = list(dict.fromkeys(f"`{target.name}`" for target in targets))
-    return ", ".join(names[:20]) + (f" and {len(names) - 20} more" if names[20:] else "")
+    return first_few(dict.fromkeys(f"`{target.name}`" for target in targets), 20)

@@ -223,7 +223,9 @@ class _Gatherer:
         attributes = self.attributes.get(name, set())
         if starred := self._is_starred(name):
             own = own or [replace(each, name=name) for each in self.own_imports["*"]]
-        if not given and len(own) == 1 and _is_mistaken_for_its_namesake(own[0], attributes):
+        # A reply may repeat the module's own import, and a prefill does.
+        nothing_new = all(each in own for each in given)
+        if nothing_new and len(own) == 1 and _is_mistaken_for_its_namesake(own[0], attributes):
             given = [Imported(name) if own[0].name else Imported(name, name)]
         if (
             name in outline.names

@@ -57,6 +57,6 @@ def _first_failure(
             "runtime", "No test ran to a pass, so nothing shows that the code works."
         ), None
     if not record.loaded:
-        advice = "They must import the module, and not read or run its file."
-        return Failure("harness_error", "The tests passed without the code.", advice=advice), None
+        text = "The tests passed without the code. They must import its module, not read or run it."
+        return Failure("harness_error", text), None
     return None, None

@@ -18,7 +18,7 @@ def check_destination(path: Path) -> None:
     if path.suffix.lower() not in SUFFIXES:
         raise UsageError(f"report {path}: the name must end in {', '.join(SUFFIXES)}")
     if path.is_dir():
-        raise UsageError(f"report {path} is a folder")
+        raise UsageError(f"report {path} is a folder. Name a file, such as report.json")
     nearest = next(parent for parent in path.absolute().parents if parent.exists())
     if not nearest.is_dir():
         raise UsageError(f"report {path}: {nearest} is not a folder")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 
+from pytest_execugraph.base.naming import first_few
 from pytest_execugraph.reports.wording import printable, shorten
 
 _PLAIN = re.compile(r"(?!www\.)[A-Za-z0-9]+([ ._+=-][A-Za-z0-9]+)*")
@@ -24,8 +25,7 @@ def name(text: str) -> str:
 
 
 def listing(names: Collection[str], most: int = 20) -> str:
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(map(name, list(names)[:most])) + more
+    return first_few(map(name, names), most)
 
 
 def block(text: str, language: str = "text", limit: int = 4_000) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from pytest_execugraph.base.errors import WriteRefusedError
+from pytest_execugraph.base.naming import first_few
 from pytest_execugraph.base.problem import Candidate, Edit
 from pytest_execugraph.base.runs import Selection
 from pytest_execugraph.discovery import Case, Survey
@@ -55,7 +56,10 @@ class Applier:
         if not self.min_coverage or (coverage or 0) >= self.min_coverage:
             return None
         measured = "could not be measured" if coverage is None else f"is {coverage:.4g}%"
-        return f"coverage {measured}, and synth_min_coverage asks for {self.min_coverage:g}%"
+        return (
+            f"coverage {measured}, and synth_min_coverage asks for {self.min_coverage:g}%."
+            " Add tests for the lines that are marked in the diff"
+        )
 
     def _objections(self, ready: Sequence[Outcome]) -> Iterator[tuple[str, str]]:
         """Run what has not yet run against the files as they would be after the write."""
@@ -72,9 +76,8 @@ class Applier:
             results = self.evaluator.survey(together, Selection(tests=tests, holdouts="with"))
             failed = [test for test, result in results.items() if result.status == "failed"]
             if failed:
-                more = f" and {len(failed) - _NAMED} more" if len(failed) > _NAMED else ""
-                names = ", ".join(failed[:_NAMED]) + more
-                yield outcome.record.id, f"other tests of the module do not pass: {names}"
+                reason = f"other tests of the module do not pass: {first_few(failed, _NAMED)}"
+                yield outcome.record.id, f"{reason}. Run again with them selected"
 
 
 def _users(survey: Survey, outcome: Outcome) -> list[Case]:

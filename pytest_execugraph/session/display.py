@@ -4,10 +4,13 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+import pytest
+
 from pytest_execugraph.base.settings import Settings
 from pytest_execugraph.discovery import Findings
 from pytest_execugraph.reports.model import ProblemRecord, Report
 from pytest_execugraph.reports.wording import count, percent
+from pytest_execugraph.session import advice
 from pytest_execugraph.session.outcomes import Outcome
 from pytest_execugraph.session.terminal import Terminal
 
@@ -63,9 +66,9 @@ def show_summary(
     outcomes: Sequence[Outcome],
     refusals: Mapping[str, str],
     settings: Settings,
-    root: Path,
+    config: pytest.Config,
 ) -> None:
-    summary = report.summary
+    summary, root = report.summary, config.rootpath
     noun = "problem" if settings.trials == 1 else "trial"
     title = f"{summary.solved} of {count(summary.problems, noun)} solved"
     if summary.problems:
@@ -90,12 +93,9 @@ def show_summary(
     if paths := [_relative(m.path, root) for o in written for m in o.assignment.problem.modules]:
         terminal.paragraph(f"Wrote {', '.join(dict.fromkeys(paths))}", green=True)
     elif solved and not refusals:
-        terminal.line("Your files are unchanged. To apply: pytest --synthesize --synth-write")
+        terminal.line(f"Your files are unchanged. {advice.to_apply(config.invocation_params.args)}")
     if summary.statuses.get("unsolved"):
-        terminal.paragraph(
-            "For what is unsolved, try more candidates (--synth-retries 8), a docstring that says"
-            " more, or a larger --synth-model. -vv shows every prompt and reply."
-        )
+        terminal.paragraph(advice.for_unsolved(settings))
     if not summary.problems and not report.error:
         terminal.paragraph("No failing test needs missing code. --collect-only says more.")
     for gate in report.gates:

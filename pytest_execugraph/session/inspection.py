@@ -36,7 +36,8 @@ def doctor(path: str | None) -> int:
         return "\n  ".join([confinement.level, *confinement.advice])
 
     def model() -> str:
-        return settings.model or "\n  ".join(choose_default(BackendOptions()))
+        options = BackendOptions(hosts=settings.hosts, timeout=settings.model_timeout)
+        return settings.model or "\n  ".join(choose_default(options))
 
     lines = [f"sandbox: {checked(sandbox)}", f"model: {checked(model)}", *_registered(catalog)]
     print(printable("\n".join(lines)))

@@ -3,7 +3,6 @@
 import math
 import os
 import re
-import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -14,9 +13,7 @@ from typing import Any, TypeVar, get_args
 import pytest
 
 from pytest_execugraph.base.errors import UsageError
-from pytest_execugraph.base.runs import Invocation
 from pytest_execugraph.base.settings import SandboxMode, SandboxSettings, Settings
-from pytest_execugraph.discovery import Layout
 from pytest_execugraph.reports.files import check_destination
 from pytest_execugraph.workflow.lineup import MOST_RETRIES
 
@@ -82,40 +79,6 @@ def read_settings(config: pytest.Config) -> Settings:
         settings,
         fresh=config.option.synth_fresh or read.whole("trials", 1, 1000) is not None,
         without_agents=tuple(n for n in settings.without_agents if n not in overruled),
-    )
-
-
-def read_layout(config: pytest.Config) -> Layout:
-    root = config.rootpath
-    return Layout(
-        root=root,
-        pythonpath=tuple(Path(os.path.normpath(path)) for path in config.getini("pythonpath")),
-        testpaths=tuple(
-            path
-            for pattern in config.getini("testpaths")
-            for path in (root.glob(pattern) if "*" in pattern else [root / pattern])
-            if path.exists()
-        ),
-        python_files=tuple(config.getini("python_files")),
-        norecursedirs=tuple(config.getini("norecursedirs")),
-    )
-
-
-def read_invocation(config: pytest.Config, sys_path: list[str]) -> Invocation:
-    args = [*shlex.split(os.environ.get("PYTEST_ADDOPTS", "")), *config.invocation_params.args]
-    args = [str(arg) for arg in args]
-    for path in config.option.file_or_dir:
-        # An option's value can be spelled like a path, as in `--cov src src`.
-        places = [i for i, arg in enumerate(args) if arg == path]
-        after_no_option = [i for i in places if not i or not args[i - 1].startswith("-")]
-        if places:
-            del args[(after_no_option or places)[-1]]
-    return Invocation(
-        root=config.rootpath,
-        directory=config.invocation_params.dir,
-        ini=config.inipath,
-        args=tuple(arg for arg in args if arg != "--"),
-        sys_path=tuple(sys_path),
     )
 
 

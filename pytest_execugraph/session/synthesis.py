@@ -12,7 +12,8 @@ from pytest_execugraph.reports.model import Report
 from pytest_execugraph.session import display, gates
 from pytest_execugraph.session.collection import Collection
 from pytest_execugraph.session.distributed import CHANNEL, Controller, Worker
-from pytest_execugraph.session.options import read_layout, read_settings, usage_errors
+from pytest_execugraph.session.options import read_settings, usage_errors
+from pytest_execugraph.session.project import read_layout
 from pytest_execugraph.session.registry import Registry
 from pytest_execugraph.session.run import Run
 
@@ -105,9 +106,8 @@ class Synthesis:
 
     def pytest_terminal_summary(self) -> None:
         if (run := self._run) and self._report:
-            root = self._config.rootpath
             display.show_summary(
-                run.terminal, self._report, run.outcomes, run.refusals, self._settings, root
+                run.terminal, self._report, run.outcomes, run.refusals, self._settings, self._config
             )
 
     def _begin(self, session: pytest.Session) -> Run:

@@ -16,7 +16,7 @@ from pytest_execugraph.discovery import Assignment
 from pytest_execugraph.evaluator import Evaluator
 from pytest_execugraph.session.budget import within
 from pytest_execugraph.session.models import Models
-from pytest_execugraph.session.options import read_invocation
+from pytest_execugraph.session.project import read_invocation
 from pytest_execugraph.session.registry import Registry
 from pytest_execugraph.session.tasks import Task
 from pytest_execugraph.store import Storage

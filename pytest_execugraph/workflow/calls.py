@@ -7,7 +7,7 @@ from dataclasses import replace
 from pytest_execugraph.base.backend import Reply, Request
 from pytest_execugraph.reports.model import Cost, Exchange, Step
 from pytest_execugraph.workflow.job import Job
-from pytest_execugraph.workflow.stopping import is_looping
+from pytest_execugraph.workflow.stopping import is_counting, is_looping
 
 # Where a reply has nothing more of use, if it is there yet.
 End = Callable[[str], int | None]
@@ -32,16 +32,15 @@ class Call:
 
     @property
     def length(self) -> int | None:
-        """The tokens of a finished reply, unless it was cut short."""
+        """The tokens of a finished reply, unless a loop or the clock ended it."""
         reply = self.future.result()
-        cut = reply.truncated or self.out_of_time or is_looping(reply.text)
-        return None if cut else reply.completion_tokens
+        return None if self.out_of_time or self._is_stuck(reply.text) else reply.completion_tokens
 
     def finish(self, step: Step) -> Reply:
         reply = self.future.result()
         if (end := self._end(reply.text)) is not None:
             reply = replace(reply, text=reply.text[:end], truncated=False)
-        elif self.out_of_time or is_looping(reply.text):
+        elif self.out_of_time or self._is_stuck(reply.text):
             reply = replace(reply, truncated=True)
         self._record(step, reply)
         return reply
@@ -61,10 +60,14 @@ class Call:
         self._last_at = time.monotonic()
         self._first_at = self._first_at or self._last_at
         self._job.status(f"{self.request.agent}, {self._pieces} tokens")
-        if is_looping(text) or self._end(text) is not None:
+        if self._is_stuck(text) or self._end(text) is not None:
             return False
         self.out_of_time = self._job.seconds_left <= 0
         return not self.out_of_time
+
+    def _is_stuck(self, text: str) -> bool:
+        """A table can count too, so that is only given up where it would eat a budget."""
+        return is_looping(text) or (self._job.settings.budget is not None and is_counting(text))
 
     def _record(self, step: Step, reply: Reply) -> None:
         request = self.request

@@ -112,7 +112,9 @@ class Job:
     def _announce(self, judged: Judged, repeated: bool) -> Attempt:
         verdict = judged.evaluation.verdict
         if verdict.outcome == "harness_error":
-            raise SandboxError(f"the {EVALUATOR} could not run the tests: {verdict.feedback}")
+            raise SandboxError(
+                f"the {EVALUATOR} could not judge {self.record.id}: {verdict.feedback}"
+            )
         if self.best is None or (_merit(judged) >= _merit(self.best) and not repeated):
             self.best = judged
         # Plugins get copies: even a frozen object can be changed by force.

@@ -64,7 +64,7 @@ class Judge:
         return min(self._job.settings.sandbox.timeout, round(left, 1))
 
     def _worth_tracing(self) -> int:
-        """Among many samples, only one that gets further than the rest is shown or repaired."""
+        """Among many samples, only one that gets further than the rest is worth a second run."""
         job, rule = self._job, self._job.lineup.workflow.retry
         keeps_parts = rule == "search" and len(job.assignment.problem.targets) > 1
         among_many = rule in ("search", "resample") and not keeps_parts

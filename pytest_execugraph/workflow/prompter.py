@@ -19,12 +19,11 @@ from pytest_execugraph.workflow.calls import Call
 from pytest_execugraph.workflow.job import Job
 from pytest_execugraph.workflow.keeping import Kept
 from pytest_execugraph.workflow.samples import Sample, Samples
-from pytest_execugraph.workflow.stopping import end_of_code
+from pytest_execugraph.workflow.stopping import FENCE, end_of_code
 
 SYSTEM = "You are an expert Python programmer."
 WARM_TEMPERATURE = 0.8
 _TEMPLATE_TOKENS = 96
-_FENCE = "```python\n"
 
 
 @dataclass(frozen=True)
@@ -77,8 +76,9 @@ class Prompter:
         job = self._job
         targets = kept.rest if kept else job.assignment.problem.targets
         names = list(dict.fromkeys(target.name for target in targets))
+        preamble = job.assignment.brief.preamble
         opened = (
-            job.assignment.brief.opening_is_task
+            preamble is not None
             and job.models[step.agent].info().prefills
             and all(agent.stage == "generate" for agent in job.lineup.agents)
         )
@@ -87,11 +87,11 @@ class Prompter:
             order = "Complete the Python function."
         elif self._several_modules:
             order += " Put a line `# module: NAME` before the code for each module."
-        prefill = _FENCE + self._opening(targets)
+        prefill = FENCE + (preamble or "") * opened + self._opening(targets)
         max_tokens = 1024 + 384 * (len(names) - 1)
         instruction = f"{instruction}\n\n{order}".lstrip()
         request = self._request(step, instruction, prefill, max_tokens, opened=opened)
-        end = partial(end_of_code, prefill, targets=names)
+        end = partial(end_of_code, prefill, targets=[target.name for target in targets])
         return Sample(Call(job, step.agent, request, end), kept)
 
     def _request(
@@ -108,7 +108,9 @@ class Prompter:
         window = model.info().context_tokens
         max_tokens = min(max_tokens, window // 3)
         instruction = _shorten(instruction, window // 3, model)
-        taken = sum(map(model.count_tokens, (SYSTEM, instruction, prefill))) + _TEMPLATE_TOKENS
+        # The brief counts the task itself, even when that goes in as the prefill.
+        around = (SYSTEM, instruction, "" if opened else prefill)
+        taken = sum(map(model.count_tokens, around)) + _TEMPLATE_TOKENS
         brief = self._brief(model, window - max_tokens - taken, opened)
         self._calls += 1
         return Request(

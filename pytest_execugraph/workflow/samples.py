@@ -4,6 +4,7 @@ They do not depend on each other, so the first to finish is used first, and a lo
 nothing. A server goes on writing them while a candidate is evaluated.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -45,7 +46,9 @@ class Samples:
     def price_of_repair(self) -> float:
         """In fresh samples. A batch makes those cheap, and stands still while a prompt is read."""
         model = self._job.models.get(self._agent)
-        return self._at_once(model, self._spare) ** 0.5 if model and model.batches else 1.0
+        if not model or not model.batches:
+            return 1.0
+        return math.sqrt(min(self._at_once(model, self._spare), max(self._spare, 1)))
 
     def offer(self, agent: str, instruction: str, draw: Callable[[], Sample]) -> None:
         """Say how samples are drawn from now on. Those for another instruction are given up."""

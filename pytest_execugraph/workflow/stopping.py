@@ -1,12 +1,17 @@
 """When to end a reply early. On a CPU every needless token costs about 50 ms."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 
-from pytest_execugraph.editing import is_self_contained
+from pytest_execugraph.editing import is_finished
 
+FENCE = "```python\n"
 _LOOP_CHARACTERS = 600
 _LONGEST_WATCHED = 20_000
+_NUMBER = re.compile(r"\d{1,18}")
+_NUMBERS_IN_A_PASSAGE = 4
 _DEFINITION = re.compile(r"(?:async\s+def|def|class)\s+(\w+)\W")
 _ASSIGNMENT = re.compile(r"(\w+)\s*(?::[^=]+)?=[^=]")
 _NEUTRAL = ("import ", "from ", "@", "#", ")", "]", "}")
@@ -22,6 +27,23 @@ def is_looping(text: str) -> bool:
     return 0 < period <= quarter and tail[period:] == tail[:-period]
 
 
+def is_counting(text: str) -> bool:
+    """Whether it is a loop but for numbers that rise in even steps, as in ``a[0] + a[2] + ...``."""
+    tail = text[-2 * _LOOP_CHARACTERS :]
+    if not is_looping(_NUMBER.sub("0", tail)):
+        return False
+    # The very last may be unfinished.
+    numbers = [int(each) for each in _NUMBER.findall(tail[-_LOOP_CHARACTERS:])[1:-1]]
+    return any(
+        len(numbers) > 3 * stride
+        and all(
+            numbers[i] - numbers[i - stride] == numbers[i - stride] - numbers[i - 2 * stride]
+            for i in range(2 * stride, len(numbers))
+        )
+        for stride in range(1, _NUMBERS_IN_A_PASSAGE + 1)
+    )
+
+
 def end_of_code(prefill: str, text: str, targets: Sequence[str]) -> int | None:
     """Where a reply that continues the prefill has nothing more of use, if it is there yet.
 
@@ -30,10 +52,8 @@ def end_of_code(prefill: str, text: str, targets: Sequence[str]) -> int | None:
     if len(text) > _LONGEST_WATCHED or not _continues(prefill, text):
         return None
     whole = prefill + text
-    headers = [
-        re.search(rf"^([ \t]*)((async )?def |class ){name}\b|^(){name}\b", whole, re.MULTILINE)
-        for name in (target.rpartition(".")[2] for target in targets)
-    ]
+    names = Counter(target.rpartition(".")[2] for target in targets)
+    headers = [_header(whole, name, count) for name, count in names.items()]
     last_header = max(header.end() if header else len(whole) for header in headers)
     margin = min((len(header[1] or "") for header in headers if header), default=0)
     offset, quotes = len(prefill), 0
@@ -43,10 +63,8 @@ def end_of_code(prefill: str, text: str, targets: Sequence[str]) -> int | None:
             if line.startswith("```"):
                 return offset - len(prefill)
             outside = offset > last_header and len(line) - len(code) <= margin
-            if outside and (
-                _is_surplus(code, whole[:offset], targets)
-                or (not margin and _needs_no_more(whole[:offset], code, targets))
-            ):
+            before = whole[:offset] if outside else ""
+            if outside and (_is_surplus(code, before, targets) or _begins_examples(code, before)):
                 return offset - len(prefill)
         offset += len(line)
         quotes += line.count('"""') + line.count("'''")
@@ -59,10 +77,15 @@ def _continues(prefill: str, text: str) -> bool:
     return text.startswith(("def ", "async def ", "class ", "import ", "from ", "@", "# "))
 
 
-def _needs_no_more(before: str, code: str, targets: Sequence[str]) -> bool:
-    """Models go on with a comment and examples. If no helper is owed, the first token tells."""
-    about_a_target = any(code.startswith(name) or name.startswith(code) for name in targets)
-    return not about_a_target and is_self_contained(before.removeprefix("```python\n"))
+def _header(text: str, name: str, count: int) -> re.Match[str] | None:
+    """The last of ``count`` targets that share a name, in different classes or modules."""
+    pattern = rf"^([ \t]*)((async )?def |class ){name}\b|^(){name}\b"
+    return next(islice(re.finditer(pattern, text, re.MULTILINE), count - 1, None), None)
+
+
+def _begins_examples(code: str, before: str) -> bool:
+    """Models go on with a comment and sample calls. If no helper is owed, the comment tells."""
+    return code.startswith("#") and is_finished(before.removeprefix(FENCE))
 
 
 def _is_surplus(code: str, before: str, targets: Sequence[str]) -> bool:

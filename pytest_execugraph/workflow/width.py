@@ -25,7 +25,6 @@ class Width:
         self.seconds_per_token = 0.0
 
     def note(self, tokens: int) -> None:
-        """Take the length of a reply that came to its own end."""
         self._lengths.append(tokens)
 
     def choose(self, slots: int, candidates: int, seconds: float) -> int:

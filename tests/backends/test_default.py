@@ -30,6 +30,11 @@ def test_a_local_coder_on_ollama_comes_first(fake_ollama, others, chosen):
     assert choose_default(BackendOptions())[0] == f"ollama:{chosen}"
 
 
+def test_a_host_that_is_down_is_passed_over(dead_address, second_ollama):
+    options = BackendOptions(hosts=(dead_address, second_ollama.url))
+    assert choose_default(options)[0] == "ollama:coder:latest"
+
+
 def test_the_hub_is_asked_but_nothing_is_downloaded(fake_hub):
     fake_hub.repositories[QWEN] = {"qwen-q4_k_m.gguf": b"GGUF"}
     spec, why = choose_default(BackendOptions())

@@ -69,6 +69,7 @@ def test_only_used_imports_stay(filled):
         ("import datetime", "from datetime import datetime", "datetime.min.year", "datetime.date"),
         ("from datetime import datetime", "", "datetime.datetime.min.year", "datetime.now()"),
         ("import datetime", "", "datetime.fromordinal(1).year", "datetime.date"),
+        ("import datetime", "import datetime", "datetime.fromordinal(1).year", "datetime.date"),
         ("from time import time", "", "time.gmtime(0).tm_mon", "time()"),
         ("def floor(): return 1", "from math import floor", "floor(1.5)", "floor()"),
         ("def g(): return pow(2, 2, 3)", "from math import pow", "pow(1, 1)", "g()"),

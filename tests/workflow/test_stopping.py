@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pytest_execugraph.workflow.stopping import end_of_code, is_looping
+from pytest_execugraph.workflow.stopping import end_of_code, is_counting, is_looping
 
 PREFILL = "```python\ndef f(x):\n"
 METHOD = "```python\nclass A:\n    def f(self):\n"
@@ -18,6 +18,8 @@ METHOD = "```python\nclass A:\n    def f(self):\n"
         (PREFILL, "    return 1\ndef other(): ...\ndef g():\n    return 2\n", "assert f()\n", "fg"),
         (PREFILL, '    return """\n```\nprint(1)\n"""\n', "```", ["f"]),
         (METHOD, "        print(1)\n\n", "    def neighbour(self):\n", ["A.f"]),
+        (METHOD, "        pass\nclass B:\n    def f(self): ...\n", "print(", ["A.f", "B.f"]),
+        (PREFILL, "    return 1\n# module: b\ndef f(x):\n    return 2\n", "#", ["f", "f"]),
     ],
 )
 def test_a_continuation_ends_where_its_use_does(prefill, kept, surplus, targets):
@@ -28,14 +30,16 @@ def test_a_continuation_ends_where_its_use_does(prefill, kept, surplus, targets)
     ("body", "following", "ends"),
     [
         ("    return len(x)\n", "#", True),
-        ("    return x\n", "x", True),
+        ("    if x:\n        return 1\n    else:\n        raise ValueError\n", "#", True),
         ("    return helper(x)\n", "#", False),
-        ("    return f.seen\n", "f.", False),
-        ("    for y in x:\n", "# a comment at the margin", False),
-        ("    return max(\n", "x", False),
+        ("    total = 0\n", "#", False),
+        ("    if x:\n        return 1\n", "#", False),
+        ("    return memo[x]\nmemo = {}\n", "#", False),
+        ("    return x\n", "@f.register", False),
+        ("    return max(\n", "#", False),
     ],
 )
-def test_code_that_owes_nothing_ends_at_the_first_token_after_it(body, following, ends):
+def test_code_that_owes_nothing_ends_at_the_comment_after_it(body, following, ends):
     assert end_of_code(PREFILL, body + following, ["f"]) == (len(body) if ends else None)
 
 
@@ -48,6 +52,13 @@ def test_a_fresh_start_is_never_cut():
 def test_a_body_is_never_cut_whatever_has_arrived(lines):
     body = "".join(f"    {line}\n" for line in ["x = 0", *lines])
     assert all(end_of_code(PREFILL, body[:n], ["f"]) is None for n in range(len(body) + 1))
+
+
+def test_even_steps_are_counting_and_a_table_is_not():
+    assert is_counting("return " + " + ".join(f"a[{n}]" for n in range(0, 200, 2)))
+    assert is_counting("".join(f"    if n == {n}:\n        return {3 * n}\n" for n in range(40)))
+    assert not is_counting(", ".join(str(n * n) for n in range(400)))
+    assert not is_counting("return a[0] + a[2] + a[4] + a[6]")
 
 
 def test_only_a_real_loop_counts():

@@ -119,7 +119,7 @@ class Context:
         if not handle:
             raise BackendError(
                 f"llama.cpp cannot make room for {capacity} tokens ({first_error()}). "
-                "Lower synth_context_tokens or synth_parallel, or use a smaller model."
+                "Lower synth_parallel or synth_context_tokens, or use a smaller model."
             )
         return handle
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 
 from pytest_execugraph.base.errors import UsageError
+from pytest_execugraph.base.naming import first_few
 
 MANIFEST = ".execugraph-import.json"
 
@@ -31,7 +32,7 @@ def write_files(
     ]
     if in_the_way := [name for name in kept if name not in written and name not in optional]:
         raise UsageError(
-            f"{out} already has {listing(in_the_way)}, which no import wrote. "
+            f"{out} already has {first_few(in_the_way)}, which no import wrote. "
             "Move that away, or choose another folder. Nothing was written."
         )
     out.mkdir(parents=True, exist_ok=True)
@@ -49,15 +50,10 @@ def write_files(
         (out / MANIFEST).write_text(json.dumps(written, indent=1, sort_keys=True) + "\n", "utf-8")
     notes = []
     if kept:
-        notes.append(f"Kept your own {listing(kept)}. Delete a file to have it written again.")
+        notes.append(f"Kept your own {first_few(kept)}. Delete a file to have it written again.")
     if removed:
-        notes.append(f"Removed what only the earlier import had: {listing(removed)}.")
+        notes.append(f"Removed what only the earlier import had: {first_few(removed)}.")
     return notes
-
-
-def listing(names: list[str], most: int = 5) -> str:
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
 
 
 def _is_ours(path: Path, content: bytes | None, recorded: str | None) -> bool:

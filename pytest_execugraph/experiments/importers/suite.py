@@ -10,8 +10,9 @@ from importlib import resources
 from pathlib import Path
 
 from pytest_execugraph.base.errors import UsageError
+from pytest_execugraph.base.naming import first_few
 from pytest_execugraph.experiments.importers import apps, judges
-from pytest_execugraph.experiments.importers.folder import listing, write_files
+from pytest_execugraph.experiments.importers.folder import write_files
 from pytest_execugraph.experiments.importers.kinds import CONVERTERS, KINDS, mismatch
 from pytest_execugraph.experiments.importers.records import BadRecordError, read_records
 from pytest_execugraph.experiments.importers.task import (
@@ -127,7 +128,7 @@ def _convert(kind: str, source: Path, difficulties: Sequence[str]) -> tuple[list
         if task.note:
             remarks["Imported", task.note].append(task.module)
     notes = [
-        f"{verb} {len(which)} problem{'s' * (len(which) > 1)} {why}: {listing(which)}."
+        f"{verb} {len(which)} problem{'s' * (len(which) > 1)} {why}: {first_few(which)}."
         for (verb, why), which in remarks.items()
     ]
     return tasks, notes
