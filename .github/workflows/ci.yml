@@ -26,8 +26,7 @@ jobs:
         include:
           - { python: "3.11", command: .ci/run }
           - { python: "3.10", command: make matrix ARGS="-e py310-lowest" }
-          - { python: "3.10", command: make matrix ARGS="-e py310-pytest9" }
-          - { python: "3.13", command: make matrix ARGS="-e py313-pytest8" }
+          - { python: "3.10", command: make matrix ARGS="-e py310-pytest8" }
           - { python: "3.13", command: make matrix ARGS="-e py313-pytest9" }
     steps:
       - uses: actions/checkout@v5

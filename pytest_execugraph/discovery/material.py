@@ -79,7 +79,7 @@ def collect_material(
         _context(survey, name) for name in dict.fromkeys(n for m in marks for n in m.context)
     )
     tests = list(_test_pieces(survey, visible, hidden))
-    if all(mark.show_tests for mark in marks):
+    if shows_tests := all(mark.show_tests for mark in marks):
         pieces += tests
         for outline in dict.fromkeys(o for case in visible for o in survey.outlines[case][:1]):
             pieces += _imported_signatures(survey, outline, problem, Rank.EXTRA)
@@ -90,15 +90,13 @@ def collect_material(
         for target, d in definitions.items()
         if d.kind != "variable"
     }
-    told = (
-        excerpts.lone_stub(*definitions.values())
-        if len(problem.targets) == len(openings) == 1
-        else []
-    )
+    # Beside tests, a stub that is left out of the prompt is followed less closely.
+    alone = len(problem.targets) == len(openings) == 1 and not shows_tests
+    told = excerpts.lone_stub(*definitions.values()) if alone else []
     imports = "".join(f"{definition.text}\n" for definition in told[:-1])
     preamble = (imports and f"{imports}\n\n") if told else None
     places = set(map(_place, told))
-    in_opening = frozenset(p for p in pieces if p.place in places and p.section != "Tests")
+    in_opening = frozenset(p for p in pieces if p.place in places)
     reached = {seed for case in visible for seed in survey.reach(case).definitions}
     test_code = walk(seed for seed in reached if seed.outline in survey.test_code)
     literals = frozenset(value for definition in test_code for value in definition.facts.literals)

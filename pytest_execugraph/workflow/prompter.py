@@ -2,7 +2,7 @@
 
 Every prompt starts with the same system line and the same brief, so the backend's cache of that
 prefix serves all agents and all attempts. On a CPU, reading a stub takes about as long as writing
-its body, so a Generator that works alone gets a lone stub only as the start of its reply.
+its body, so a Generator that has only a stub to go on gets it just as the start of its reply.
 """
 
 from collections.abc import Mapping

@@ -98,7 +98,8 @@ def test_a_task_that_cannot_fit_says_so(execugraph):
 
 LONE = {
     "roots.py": 'import math\n\n\ndef root(x):\n    """The square root."""\n    ...\n',
-    "test_roots.py": "from roots import root\ndef test_it(): assert root(9) == 3\n",
+    "test_roots.py": "import pytest\nfrom roots import root\n"
+    "@pytest.mark.synthesize(show_tests=False)\ndef test_it(): assert root(9) == 3\n",
 }
 
 
@@ -114,7 +115,7 @@ def test_a_lone_stub_is_read_once_where_prefills_work(execugraph, prefilling):
     result = execugraph.synthesize("--synth-write")
     [request] = execugraph.model.requests
     assert request.prefill == "```python\n" + LONE["roots.py"].removesuffix("    ...\n")
-    assert "square root" not in request.prompt and "root(9) == 3" in request.prompt
+    assert request.prompt == "Complete the Python function."
     written = (execugraph.path / "roots.py").read_text()
     assert written == LONE["roots.py"].replace("...", "return math.sqrt(x)"), result
 
@@ -123,6 +124,7 @@ def test_a_lone_stub_is_read_once_where_prefills_work(execugraph, prefilling):
     ("files", "option"),
     [
         ({}, "--synth-with=planner"),
+        ({"test_roots.py": LONE["test_roots.py"].replace("False", "True")}, "-q"),
         ({"roots.py": LONE["roots.py"].replace("...", "# Use Newton's method.\n    ...")}, "-q"),
     ],
 )
