@@ -43,7 +43,8 @@ def show_result(terminal: Terminal, record: ProblemRecord, label: str) -> None:
     effort = "reused" if record.reused else count(len(record.attempts), "attempt")
     details = []
     if record.status == "unsolved" and (best := record.best):
-        test = f"{best.test.rpartition('::')[2][:40]}: " if best.test else ""
+        name = (best.test or "").rpartition("::")[2]
+        test = name and f"{name if len(name) <= 40 else name[:37] + '...'}: "
         tally = f"best {best.passed}/{best.total}, " if best.total else ""
         details.append(f"{tally}{test}{best.outcome}")
     if record.coverage is not None:
