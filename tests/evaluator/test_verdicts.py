@@ -218,6 +218,23 @@ def test_a_failed_teardown_is_a_failure(project):
     assert project.verdict(project.price()).outcome == "runtime"
 
 
+SETUP_ONLY = "def pytest_sessionstart(session):\n    session.config.option.setuponly = True"
+FIRST_ONLY = """
+    def pytest_runtestloop(session):
+        session.config.hook.pytest_runtest_protocol(item=session.items[0], nextitem=None)
+        return True
+"""
+
+
+@pytest.mark.parametrize(
+    ("conftest", "hint"), [(SETUP_ONLY, "did not run to its end"), (FIRST_ONLY, "every test")]
+)
+def test_tests_that_a_plugin_leaves_unrun_do_not_pass(project, conftest, hint):
+    project.write({"conftest.py": conftest})
+    verdict = project.verdict(project.price())
+    assert verdict.outcome == "runtime" and hint in verdict.feedback
+
+
 def test_a_test_that_has_vanished_fails(project):
     verdict = project.verdict(project.price(), DISCOUNT, "test_pricing.py::test_gone")
     assert (verdict.outcome, verdict.passed, verdict.total) == ("runtime", 1, 2)
