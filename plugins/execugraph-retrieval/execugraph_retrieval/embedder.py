@@ -1,11 +1,11 @@
 """Sentence embeddings from all-MiniLM-L6-v2, run by ONNX Runtime."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnxruntime  # type: ignore[import-untyped]
 import tokenizers
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from numpy.typing import NDArray
@@ -25,11 +25,7 @@ class Embedder:
     def __init__(self, model: Path, tokenizer: Path) -> None:
         self.version = f"{REPOSITORY}@{tokenizer.parent.name}"
         self._encode = _encoder(tokenizer)
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        # Threads that spin while idle would take the cores from the language model.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+        self._session = _session(model)
 
     @classmethod
     def fetch(cls, say: Callable[[str], None]) -> "Embedder":
@@ -59,6 +55,18 @@ class Embedder:
         }
         mean = self._session.run(None, inputs)[0][0].mean(axis=0)
         return np.asarray(mean / np.linalg.norm(mean), dtype=np.float32)
+
+
+def _session(model: Path) -> Any:
+    # ONNX Runtime starts its telemetry uploader on import, before the call below can stop it.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime  # type: ignore[import-untyped]
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    # Threads that spin while idle would take the cores from the language model.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
 
 
 def _encoder(path: Path) -> Callable[[str], list[int]]:

@@ -5,6 +5,7 @@ import pytest
 
 # Imported before pytester moves HOME, which fixes where the hub's cache is.
 from execugraph_retrieval import embedder
+from huggingface_hub.constants import HF_HUB_CACHE
 
 FILES = {
     "rooms.py": '''
@@ -84,3 +85,12 @@ def test_the_entry_points_load_nothing_heavy():
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"onnxruntime", "numpy", "tokenizers", "huggingface_hub"} & set(loaded)
+
+
+@pytest.mark.real_model
+def test_onnx_runtime_keeps_no_device_id_and_no_events(tmp_path):
+    embedder.Embedder.fetch(print)
+    code = "from execugraph_retrieval.embedder import Embedder; Embedder.fetch(print).embed('a')"
+    environment = {"HOME": str(tmp_path), "HF_HUB_CACHE": HF_HUB_CACHE}
+    subprocess.run([sys.executable, "-c", code], env=environment, check=True)
+    assert not list(tmp_path.rglob("*onnxruntime*"))
