@@ -6,9 +6,13 @@ import pytest
 from samples import AREA, RIGHT_AREA, wrong_area
 
 TESTS = """
+    import asyncio
     import pytest
     from hypothesis import given, strategies as st
     import shapes
+
+    # Otherwise pytest-asyncio makes a spare loop, which anyio drops unclosed in some test orders.
+    asyncio.set_event_loop(None)
 
     @pytest.fixture
     def anyio_backend():
