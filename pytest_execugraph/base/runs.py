@@ -44,6 +44,16 @@ class Selection:
     holdouts: Literal["without", "only", "with"] = "without"
 
 
+@dataclass(frozen=True)
+class RecordedCall:
+    """What a target was called with: each parameter's name, and a description of its value."""
+
+    target: Target
+    # The function's own name. If the target is a class, this is one of its methods.
+    function: str
+    arguments: tuple[tuple[str, str], ...]
+
+
 @dataclass(frozen=True, kw_only=True)
 class TestResult:
     """One test in one run, or one file that could not be collected."""
@@ -64,6 +74,8 @@ class TestResult:
     touched_on_import: frozenset[Target] = frozenset()
     # Those of the `touched` that its own body called, and no fixture before it.
     touched_in_body: frozenset[Target] = frozenset()
+    # Its first call of each of the `touched`. A holdout has none.
+    calls: tuple[RecordedCall, ...] = ()
     timed_out: bool = False
     # It got past collection and set-up.
     started: bool = False

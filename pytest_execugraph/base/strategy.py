@@ -51,3 +51,5 @@ class Strategy:
     keeps_targets: bool = False
     # Put a candidate that seems to hang aside after a moment, even without `--synth-budget`.
     short_timeouts: bool = False
+    # Show in the prompt what the tests really passed to each target.
+    shows_arguments: bool = False

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 
 from pytest_execugraph.base.errors import TooLargeError
 from pytest_execugraph.base.problem import Target
+from pytest_execugraph.base.runs import TestResult
 from pytest_execugraph.discovery import DiscoveredProblem, Findings
 from pytest_execugraph.prompts.excerpt import Priority, location_of
 from pytest_execugraph.prompts.facts import ProblemFacts
@@ -58,13 +59,14 @@ def build_context(
     discovered: DiscoveredProblem,
     is_written: Callable[[Target], bool] = lambda target: False,
     earlier_code: Mapping[Target, str] | None = None,
+    results: Mapping[str, TestResult] | None = None,
 ) -> PromptContext:
     """Gather a problem's excerpts. Raise UsageError if a marker names an unusable context file.
 
-    The last two arguments are described in ``ProblemFacts``.
+    The last three arguments are described in ``ProblemFacts``.
     """
     with findings.project_imports():
-        facts = ProblemFacts(findings.scan, discovered, is_written, earlier_code or {})
+        facts = ProblemFacts(findings.scan, discovered, is_written, earlier_code or {}, results or {})
         return PromptContext(facts)
 
 

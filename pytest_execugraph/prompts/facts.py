@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from pytest_execugraph.base.problem import Target
+from pytest_execugraph.base.runs import TestResult
 from pytest_execugraph.discovery import DiscoveredProblem, StaticScan
 from pytest_execugraph.source.module import Definition
 
@@ -20,6 +21,8 @@ class ProblemFacts:
         definitions: The source of each target. A missing name has none.
         is_written: Says if an earlier part or another problem has filled a stub.
         earlier_code: The code that earlier parts have put next to the targets.
+        results: Each test's result before the targets were written, with the calls that it made.
+            It is empty unless the strategy ``shows_arguments``.
     """
 
     def __init__(
@@ -28,8 +31,10 @@ class ProblemFacts:
         discovered: DiscoveredProblem,
         is_written: Callable[[Target], bool],
         earlier_code: Mapping[Target, str],
+        results: Mapping[str, TestResult],
     ) -> None:
         self.scan = scan
+        self.results = results
         self.is_written = is_written
         self.earlier_code = earlier_code
         self.root = scan.index.layout.root

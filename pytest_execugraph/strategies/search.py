@@ -66,4 +66,11 @@ def _score(attempt: Attempt) -> float:
     return verdict.passed / max(verdict.total, 1) + 0.01 * (verdict.outcome == "wrong_answer")
 
 
-STRATEGY = Strategy("search", choose, samples_ahead=True, keeps_targets=True, short_timeouts=True)
+STRATEGY = Strategy(
+    "search",
+    choose,
+    samples_ahead=True,
+    keeps_targets=True,
+    short_timeouts=True,
+    shows_arguments=True,
+)

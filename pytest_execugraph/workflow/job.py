@@ -124,7 +124,10 @@ class Job:
         def is_written(target: Target) -> bool:
             return target in in_background or target in self.solutions.by_target
 
-        self.context = build_context(self.findings, self.discovered, is_written, self._shown)
+        results = self.results if self.workflow.strategy.shows_arguments else None
+        self.context = build_context(
+            self.findings, self.discovered, is_written, self._shown, results
+        )
 
     def _neighbours(self, draft: Proposal) -> dict[Target, str]:
         """Return the draft's code for a few other methods of the part's classes."""

@@ -47,8 +47,9 @@ class PartSolver:
             # A module that only looks missing must not be created, which would hide the real one.
             modules = tuple(job.findings.modules(job.whole.problem.targets))
             job.whole = replace(job.whole, problem=replace(job.whole.problem, modules=modules))
-        if job.solutions.by_target:
-            job.begin(job.whole, None)  # Its prompt may still show some of those as unwritten.
+        if job.solutions.by_target or job.workflow.strategy.shows_arguments:
+            # Its prompt was made before other problems were solved, and for any strategy.
+            job.begin(job.whole, None)
         is_small = len(job.whole.problem.targets) <= MOST_TARGETS_AT_ONCE
         if is_small and not (self._draft or is_unsure):
             entry, is_too_large = self._run_graph()

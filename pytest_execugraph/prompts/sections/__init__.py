@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable
 from pytest_execugraph.prompts.excerpt import Excerpt
 from pytest_execugraph.prompts.facts import ProblemFacts
 from pytest_execugraph.prompts.sections import (
+    arguments,
     context_files,
     earlier_parts,
     examples,
@@ -21,6 +22,7 @@ from pytest_execugraph.prompts.sections import (
 # Among excerpts of one priority, those of an earlier function get the room first.
 SECTIONS: list[Callable[[ProblemFacts], Iterable[Excerpt]]] = [
     modules.target_modules,
+    arguments.recorded_arguments,
     earlier_parts.earlier_parts,
     context_files.context_files,
     examples.example_tests,
