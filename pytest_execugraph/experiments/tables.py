@@ -14,13 +14,13 @@ _MOST_CHANGES_LISTED = 50
 
 def render_runs(runs: Mapping[str, Report]) -> str:
     """Return a table of each run's rate and cost, followed by what could mislead in them."""
-    header = ["run", "solved", "rate", "95% interval", *COST_MEASURES]
+    header = ["run", "solved", "overfit", "rate", "95% interval", *COST_MEASURES]
     rows, notes = [], []
     for label, report in runs.items():
         rows.append([name(label), *_run_figures(report)])
         notes += [f"- {name(label)}: {caveat}" for caveat in _caveats(report)]
     legend = "Wilson intervals. Costs are means for one trial of one problem."
-    return "\n\n".join(filter(None, [table(header, rows, "<>>>>>>"), legend, "\n".join(notes)]))
+    return "\n\n".join(filter(None, [table(header, rows, "<>>>>>>>"), legend, "\n".join(notes)]))
 
 
 def render_comparisons(runs: Mapping[str, Report]) -> str:
@@ -41,12 +41,13 @@ def render_comparisons(runs: Mapping[str, Report]) -> str:
 def _run_figures(report: Report) -> list[str]:
     trials, rate = finished(report.problems), estimate(report.problems)
     if rate is None:
-        return ["0/0", "-", "-", "-", "-", "-"]
+        return ["0/0", "0", "-", "-", "-", "-", "-"]
     solved = sum(trial.status == "solved" for trial in trials)
+    overfit = sum(trial.status == "overfit" for trial in trials)
     calls, tokens, seconds = (fmean(map(measure, trials)) for measure in COST_MEASURES.values())
     costs = [f"{calls:.1f}", f"{tokens:,.0f}", f"{seconds:.1f}"]
     interval = f"[{rate.low:.1f}, {rate.high:.1f}]"
-    return [f"{solved}/{len(trials)}", percent(rate.rate), interval, *costs]
+    return [f"{solved}/{len(trials)}", str(overfit), percent(rate.rate), interval, *costs]
 
 
 def _comparison_figures(comparison: Comparison) -> list[str]:

@@ -56,6 +56,11 @@ def test_unfinished_and_unshared_problems_are_named_and_left_out():
     assert "3/3" in text and "+50.0" in text
 
 
+def test_overfit_problems_stand_beside_the_solved():
+    header, _, row = tables.render_runs({"a": run("+ ~ ~ -")}).replace(" ", "").split("\n")[:3]
+    assert header.startswith("|run|solved|overfit|") and row.startswith("|a|1/4|2|")
+
+
 def test_runs_with_nothing_in_common_are_refused():
     with pytest.raises(UsageError, match="no finished problem in common"):
         compare({"a": run("+ !"), "b": run("! +")})
@@ -74,5 +79,5 @@ def test_the_output_is_markdown_whatever_the_names():
     a, b = run("- +"), run("+ +", workflow=HOSTILE)
     a.problems[0].id = b.problems[0].id = HOSTILE
     page = MarkdownIt("commonmark").enable("table").render(text_of({"a|<b>": a, HOSTILE: b}))
-    assert page.count("<table>") == 2 and page.count("<td") == 2 * 7 + 9
+    assert page.count("<table>") == 2 and page.count("<td") == 2 * 8 + 9
     assert "<marquee>" not in page and "<b>" not in page
