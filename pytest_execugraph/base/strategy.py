@@ -51,5 +51,7 @@ class Strategy:
     keeps_targets: bool = False
     # Put a candidate that seems to hang aside after a moment, even without `--synth-budget`.
     short_timeouts: bool = False
+    # Try small edits of an attempt that nearly passed, before the model is asked again.
+    tries_single_edits: bool = False
     # Show in the prompt what the tests really passed to each target.
     shows_arguments: bool = False

@@ -7,6 +7,7 @@
 - ``verdict``: applies that list, and builds the verdict.
 - ``feedback``: words a failure for the model, quoting lines that ``source_lookup`` finds.
 - ``obstacles``: recognizes tests that no code could make pass.
+- ``screening``: prepares single edits of a candidate, to be tried together in one run.
 - ``recheck``: runs the whole suite before a write.
 """
 

@@ -16,9 +16,12 @@ from pytest_execugraph.evaluator.probe.coverage import coverage_of
 from pytest_execugraph.evaluator.probe.results import Probe
 from pytest_execugraph.evaluator.recheck import Recheck
 from pytest_execugraph.evaluator.run import run_and_judge, run_to_the_end, with_calls_watched
+from pytest_execugraph.evaluator.screening import as_variants
 from pytest_execugraph.evaluator.verdict import reach_verdict
 from pytest_execugraph.sandbox.protocol.job import EXTRA_TESTS, Instrument
+from pytest_execugraph.sandbox.protocol.screening import Screened, ScreenOptions
 from pytest_execugraph.sandbox.runner import RunRequest, Sandbox
+from pytest_execugraph.source.single_edits import SingleEdit
 
 _TRACE_SECONDS = 6.0
 
@@ -118,6 +121,26 @@ class Evaluator:
             self.check_for_obstacles([edit.module for edit in candidate.edits], selection)
         verdict = replace(evaluation.verdict, seconds=time.monotonic() - started)
         return replace(evaluation, verdict=verdict)
+
+    def screen(
+        self,
+        candidate: Candidate,
+        edits: Sequence[SingleEdit],
+        selection: Selection,
+        failing: Sequence[str],
+        *,
+        seconds: float,
+        timeout: float,
+    ) -> list[Screened]:
+        """Try edits of a failed candidate's code in one run, until one passes or time is up.
+
+        The first result is the candidate's own. Edits that the first of the ``failing`` tests
+        cannot notice have none. ``timeout`` is for each test. A pass here is no verdict.
+        """
+        request = self._request(candidate.edits, selection)
+        options = ScreenOptions(as_variants(candidate, edits), failing, seconds)
+        timeout = min(timeout, request.timeout)
+        return self._sandbox.run(replace(request, screen=options, timeout=timeout)).screened
 
     def recheck(self, seconds: float, near: Collection[str]) -> Recheck:
         """Return the check before a write, on the project's files as they are now."""

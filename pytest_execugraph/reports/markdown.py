@@ -81,6 +81,7 @@ def _breakdowns(report: Report) -> Iterator[str]:
 
 def _details(report: Report, problem: ProblemRecord) -> str:
     parts = [f"Warning: {span(warning, 300)}" for warning in problem.warnings[:5]]
+    parts += [f"Single edit: {span(edit, 300)}" for edit in problem.single_edits[:5]]
     if problem.error:
         parts.append(block(problem.error, limit=1_000))
     best = problem.best or next(reversed(problem.attempts), None)

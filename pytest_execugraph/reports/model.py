@@ -67,6 +67,7 @@ class AttemptRecord(Record):
     outcome: Outcome
     code: Text | None = None
     repairs: list[Text] = []
+    single_edits: list[Text] = []
     passed: int = 0
     total: int = 0
     test: Text | None = None
@@ -127,6 +128,11 @@ class ProblemRecord(Cost):
     def best(self) -> AttemptRecord | None:
         """The attempt that ``code`` comes from."""
         return next((a for a in reversed(self.attempts) if a.code == self.code), None)
+
+    @property
+    def single_edits(self) -> list[str]:
+        """The edits that made the model's code pass, in any part of the problem."""
+        return [edit for attempt in self.attempts for edit in attempt.single_edits]
 
     @property
     def explanations(self) -> list[Step]:

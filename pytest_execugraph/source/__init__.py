@@ -9,5 +9,6 @@
   ``import_graph`` and ``subclasses`` index them, and ``stubs`` says which empty bodies are meant.
   ``nested_stubs`` says that of those inside functions and blocks.
   ``stub_files`` finds stubs that no import leads to, and ``locations`` where an edit moves them.
+- ``single_edits/`` yields the programs that are one small change away from some code.
 - Beyond it: ``stdlib`` knows the standard library, and ``dependencies`` the declared packages.
 """

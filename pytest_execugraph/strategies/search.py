@@ -72,5 +72,6 @@ STRATEGY = Strategy(
     samples_ahead=True,
     keeps_targets=True,
     short_timeouts=True,
+    tries_single_edits=True,
     shows_arguments=True,
 )

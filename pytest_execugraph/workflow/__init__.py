@@ -10,6 +10,7 @@
 - ``generation/``: requests to the model.
 - ``completion``: what a failed reply is tried with: its ``extras``, and by ``widening`` the stubs
   that it runs into, which may be among the ``shared_solutions`` of other problems.
+- ``near_misses``: the single edits that a failed attempt is tried with.
 - ``evaluation``: the time limit of each attempt.
 - ``rewrites`` and ``hardcoding``: whether code that passes is better, or suspicious.
 

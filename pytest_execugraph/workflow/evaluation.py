@@ -27,8 +27,12 @@ class AttemptEvaluator:
 
     def recall(self, candidate: Candidate) -> Evaluation | None:
         """Return the evaluation of the same program, if it has had one."""
-        known = self._known.get(fingerprint(candidate))
+        known = self._known.get(fingerprint(candidate.code))
         return known and replace(known, verdict=replace(known.verdict, seconds=0.0))
+
+    def has_run(self, program: str) -> bool:
+        """Return True if the program with this fingerprint has had an evaluation."""
+        return program in self._known
 
     def evaluate(self, candidate: Candidate, *, is_last: bool) -> Evaluation:
         """Evaluate the candidate that is about to be added to the history."""
@@ -43,7 +47,7 @@ class AttemptEvaluator:
         return evaluation
 
     def evaluate_briefly(self, candidate: Candidate) -> Evaluation:
-        """Evaluate a candidate that is known to fail, as it runs into a stub."""
+        """Evaluate a candidate that needs no long run: it runs into a stub, or was screened."""
         return self._run(candidate, min(self._short_timeout(), self._long_timeout()))
 
     def rerun_postponed(self, *, is_last: bool) -> None:
@@ -77,13 +81,13 @@ class AttemptEvaluator:
         if evaluation.verdict.outcome != "timeout":
             taken = sum(result.seconds for result in evaluation.results.values())
             self._slowest = max(self._slowest, taken)
-        self._known[fingerprint(candidate)] = evaluation
+        self._known[fingerprint(candidate.code)] = evaluation
         return evaluation
 
 
-def fingerprint(candidate: Candidate) -> str:
-    """Return a text that is the same for candidates that differ only in comments and layout."""
+def fingerprint(code: str) -> str:
+    """Return a text that is the same for programs that differ only in comments and layout."""
     try:
-        return ast.dump(parse(candidate.code))
+        return ast.dump(parse(code))
     except (SyntaxError, RecursionError, MemoryError):
-        return candidate.code
+        return code

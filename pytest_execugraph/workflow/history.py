@@ -18,6 +18,7 @@ class HistoryEntry:
     """An ``Attempt`` with its patch and its tests' results, which plugins are not shown.
 
     One that ``waits`` has run into stubs that are still to be written, so it may well be right.
+    ``single_edits`` describes those that turned the model's code into this.
     """
 
     proposal: Proposal | None
@@ -25,6 +26,7 @@ class HistoryEntry:
     parent: int | None = None
     repeated: bool = False
     waits: bool = False
+    single_edits: tuple[str, ...] = ()
 
     @property
     def candidate(self) -> Candidate | None:
@@ -49,6 +51,7 @@ class HistoryEntry:
             outcome=verdict.outcome,
             code=candidate.code if candidate else None,
             repairs=list(candidate.repairs) if candidate else [],
+            single_edits=list(self.single_edits),
             passed=verdict.passed,
             total=verdict.total,
             test=verdict.test,

@@ -23,7 +23,7 @@ def judge_rewrite(
 ) -> tuple[HistoryEntry, bool, str]:
     """Return the rewrite with its verdict, whether to keep it, and why."""
     assert solution.candidate
-    if fingerprint(rewrite.candidate) == fingerprint(solution.candidate):
+    if fingerprint(rewrite.candidate.code) == fingerprint(solution.candidate.code):
         return solution, False, "it is the same code"
     entry = job.evaluate(rewrite)
     if not entry.passed:

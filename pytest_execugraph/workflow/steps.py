@@ -16,6 +16,7 @@ from pytest_execugraph.workflow.evaluation import AttemptEvaluator
 from pytest_execugraph.workflow.generation.prompter import Prompter
 from pytest_execugraph.workflow.history import HistoryEntry
 from pytest_execugraph.workflow.job import Job
+from pytest_execugraph.workflow.near_misses import NearMisses
 from pytest_execugraph.workflow.plugin_calls import PluginCodeError, call_agent, call_strategy
 from pytest_execugraph.workflow.resolution import EVALUATOR
 from pytest_execugraph.workflow.rewrites import judge_rewrite
@@ -37,6 +38,7 @@ class Steps:
         self._prompter = Prompter(job)
         self._samples = self._prompter.samples
         self._evaluator = AttemptEvaluator(job)
+        self._near_misses = NearMisses(job, self._evaluator)
 
     def has_time(self) -> bool:
         return self._job.seconds_left > 0
@@ -140,6 +142,8 @@ class Steps:
         else:
             completion = Completion(self._job, self._evaluator, state.reply, is_last=is_last)
             entry = completion.judge(state.proposal)
+            if self._workflow.strategy.tries_single_edits:
+                entry = self._near_misses.solve(entry, step)
         if entry.repeated:
             step.note = "the same program as an earlier attempt, so it was not run again"
         if not entry.passed:

@@ -51,7 +51,10 @@ def saying(text, problems=2):
             diff=text * (number % 2),
             coverage=50,
             gaps=[{"module": text, "line": 1, "text": text, "branch": False}],
-            attempts=[attempt | {"code": "first", "repairs": [text]}, attempt],
+            attempts=[
+                attempt | {"code": "first", "repairs": [text], "single_edits": [text]},
+                attempt,
+            ],
             improvements=[attempt | {"agent": text, "kept": False, "reason": text}],
             steps=[
                 {"agent": text, "stage": "plan", "note": text, "exchanges": [exchange]},

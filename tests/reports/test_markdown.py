@@ -15,6 +15,7 @@ def test_it_has_the_rate_the_gate_and_the_worst_problems_first():
     text = render(files.load(FORMAT_1))
     assert text.startswith("## Synthesis: 1 of 3 problems solved (33.3%)\n")
     assert "95% interval 6.1% to 79.2%" in text
+    assert "1 of the misses passed the visible tests but failed a holdout" in text
     assert "Gate fail-under **missed**" in text
     assert text.index("| `square` | **overfit**") < text.index("| `clamp` | solved | 2 |")
     assert "| wrong_answer | 2 |" in text and "| marker `numbers` | 1/2 | 50% |" in text

@@ -38,7 +38,7 @@ def test_problems_do_not_share_their_dice(execugraph):
     for n in range(8):
         test = f"from p{n} import f\ndef test_f(): assert f() == 1\n"
         execugraph.write({f"p{n}.py": "def f(): ...\n", f"test_p{n}.py": test})
-    execugraph.model.says("def f(): return 1 / 0")
+    execugraph.model.says("def f(): return {}['a']")
     execugraph.synthesize("--synth-workflow=search", "--synth-retries=1")
     assert {"Your last attempt" in p for p in execugraph.model.prompts()[1::2]} == {True, False}
 

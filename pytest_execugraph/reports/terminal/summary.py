@@ -42,6 +42,8 @@ def show_summary(
     title = f"{summary.solved} of {count(summary.problems, noun)} solved"
     if summary.problems:
         title = f"{'stopped, ' * bool(report.error)}{title} ({percent(summary.pass_rate)})"
+        if overfit := summary.statuses.get("overfit"):
+            title += f", {overfit} overfit"
     else:
         title = "stopped" if report.error else "no problems found"
     complete = summary.problems and summary.solved == summary.problems
@@ -153,6 +155,8 @@ def _show_remarks(
     if record.explanations and terminal.verbosity <= 0:
         agents = " and the ".join(dict.fromkeys(step.agent for step in record.explanations))
         terminal.paragraph(f"{record.id}: -v shows what the {agents} wrote")
+    for edit in record.single_edits if terminal.verbosity > 0 else ():
+        terminal.paragraph(f"{record.id}: a single edit of the model's code changed {edit}")
     for rewrite in record.improvements if terminal.verbosity > 0 else ():
         fate = "kept" if rewrite.kept else "dropped"
         news = f"the {rewrite.agent}'s rewrite was {fate}: {rewrite.reason}"

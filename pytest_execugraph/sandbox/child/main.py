@@ -23,6 +23,7 @@ from pytest_execugraph.sandbox.child.instruments.wildcards import WildcardDetect
 from pytest_execugraph.sandbox.child.origins import CodeOrigins
 from pytest_execugraph.sandbox.child.running.options import OptionOverrides, command_line
 from pytest_execugraph.sandbox.child.running.reporter import EventReporter
+from pytest_execugraph.sandbox.child.running.screening import Screener
 from pytest_execugraph.sandbox.child.running.selection import JobSelector
 from pytest_execugraph.sandbox.child.running.timeouts import TimeoutHandler
 from pytest_execugraph.sandbox.child.running.whole_suite import SuiteSelector
@@ -84,6 +85,8 @@ def _run_pytest(job: ChildJob, folder: ScratchFolder, events: EventWriter, outpu
     instruments = _instruments(job, origins, events)
     if {"coverage", "lines"} & set(job.instruments):
         instruments.append(CoverageRecorder(job, folder, events, selector))
+    if job.screen:
+        instruments.append(Screener(job, job.screen, origins, events, selector, reporter))
     import_hooks.forget_preloaded(job, origins)
     import_hooks.wrap_imports(origins, reporter.importing)
     import_hooks.report_use(origins, events)

@@ -6,6 +6,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from pytest_execugraph.sandbox.protocol.screening import ScreenOptions
+
 SCRATCH_PREFIX = "execugraph-"
 # The file, and so the node id, of the tests that an agent adds to a run.
 EXTRA_TESTS = "test_execugraph_extra.py"
@@ -103,6 +105,7 @@ class RunOptions:
     # The source of one more test file.
     extra_tests: str | None = None
     suite: SuiteOptions | None = None
+    screen: ScreenOptions | None = None
     # Each seed has a fork server of its own, since a fork keeps the seed.
     hash_seed: int = 1
 
@@ -136,4 +139,5 @@ class ChildJob(RunOptions):
         data = json.loads(folder.job.read_bytes())
         data["sources"] = [ModuleFile(**source) for source in data["sources"]]
         data["suite"] = data["suite"] and SuiteOptions(**data["suite"])
+        data["screen"] = data["screen"] and ScreenOptions.from_json(data["screen"])
         return cls(**data | {"rules": ConfinementRules(**data["rules"])})

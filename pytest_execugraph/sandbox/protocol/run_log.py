@@ -14,14 +14,15 @@ from pytest_execugraph.base.limits import OUTPUT_BYTES
 from pytest_execugraph.base.verdict import TraceEvent
 from pytest_execugraph.sandbox.protocol.events import Remark
 from pytest_execugraph.sandbox.protocol.job import ChildJob, ScratchFolder
+from pytest_execugraph.sandbox.protocol.screening import Screened
 from pytest_execugraph.sandbox.protocol.stack_dumps import read_stacks
 
 ModuleLine = tuple[str, int]
 """A module's name, and a line in it."""
 
 # The fields of an event that may quote a secret, and the keys in them that must stay as they are.
-_REDACTED_FIELDS = {"failure", "report", "step"}
-_IDENTIFIERS = ("nodeid", "path", "module", "function", "outcome", "cause", "when")
+_REDACTED_FIELDS = {"failure", "report", "result", "step"}
+_IDENTIFIERS = ("nodeid", "test", "path", "module", "function", "outcome", "cause", "when")
 _read_failure = TypeAdapter(Failure).validate_python
 _read_step = TypeAdapter(TraceEvent).validate_python
 
@@ -115,6 +116,7 @@ class RunLog:
     budget_left: float | None = None
     coverage: dict[str, ModuleCoverage] | None = None
     trace: list[TraceEvent] = field(default_factory=list)
+    screened: list[Screened] = field(default_factory=list)
 
     @property
     def current_node(self) -> NodeLog:
@@ -231,6 +233,8 @@ def _add_event(event: dict[str, Any], log: RunLog) -> None:
             log.coverage = {name: ModuleCoverage(*data) for name, data in modules.items()}
         case {"event": "step", "step": step}:
             log.trace.append(_read_step(step))
+        case {"event": "screened", "result": result}:
+            log.screened.append(Screened(**result))
         case {"event": "end"}:
             log.complete = True
 

@@ -51,7 +51,10 @@ def test_samples_fill_the_slots_and_keep_to_the_retries(run):
 
 @pytest.mark.parametrize("workflow", ["retry", "search"])
 def test_other_workflows_keep_to_the_retries_too(run, workflow):
-    result = run(wrong_area, f"--synth-workflow={workflow}", "--synth-retries=5")
+    def answer(seed):
+        return wrong_area(1000 + seed)
+
+    result = run(answer, f"--synth-workflow={workflow}", "--synth-retries=5")
     assert (len(result.outcomes), result.problem["calls"]) == (6, 6), result
 
 
