@@ -3,14 +3,28 @@
 import abc
 from collections.abc import Callable
 from concurrent.futures import Future
+from dataclasses import dataclass
 
 from pytest_execugraph import Backend, Reply, Request
+
+
+@dataclass(frozen=True, kw_only=True)
+class DistinctRequest(Request):
+    """Asks a batching backend for a reply that this prompt has not had in the same ``series``.
+
+    A reply that ``more`` ends rules out all that start like it. ``resume`` is the start of an
+    earlier reply, of which this one keeps as much as it can.
+    """
+
+    series: int
+    resume: str = ""
 
 
 class BatchingBackend(Backend):
     """A backend whose replies all grow by one token with each call to ``advance``.
 
     Replies finish in the order of their lengths, so a seed gives the same run every time.
+    It honours a ``DistinctRequest``, which no other backend is sent.
     """
 
     @abc.abstractmethod

@@ -2,6 +2,8 @@
 
 TOP_K = 40
 TOP_P = 0.95
+# For the candidates after the greedy first one.
+WARM_TEMPERATURE = 0.8
 
 
 def fixed_seed(seed: int) -> int:

@@ -30,6 +30,8 @@ class ErrorFacts:
     type_name: str = ""
     # The attributes, variables and modules that were not found.
     missing_names: tuple[str, ...] = ()
+    # The module and the line that looked up the missing name.
+    looked_up_at: tuple[str, int] | None = None
     # The classes that the error is about: one lacks a member, say, or takes no arguments.
     classes: tuple[str, ...] = ()
     # The classes that could not be instantiated because they have abstract methods left.

@@ -53,5 +53,10 @@ class Strategy:
     short_timeouts: bool = False
     # Try small edits of an attempt that nearly passed, before the model is asked again.
     tries_single_edits: bool = False
+    # In llama.cpp, never sample a program that has been tried. Other models are sampled at a
+    # higher temperature after each repeat.
+    avoids_repeats: bool = False
+    # In llama.cpp, never sample a name that an attempt has shown not to exist.
+    avoids_wrong_names: bool = False
     # Show in the prompt what the tests really passed to each target.
     shows_arguments: bool = False

@@ -10,7 +10,21 @@ While the reply is being written, ``stopping`` says when to end it, with ``compl
 5. ``symbols`` files a module's statements by name, in a ``SymbolTable``.
 """
 
-from pytest_execugraph.replies.completeness import names_in
-from pytest_execugraph.replies.stopping import FENCE, end_of_code, is_counting, is_looping
+from pytest_execugraph.replies.completeness import names_in, undefined_names
+from pytest_execugraph.replies.stopping import (
+    FENCE,
+    code_so_far,
+    end_of_code,
+    is_counting,
+    is_looping,
+)
 
-__all__ = ["FENCE", "end_of_code", "is_counting", "is_looping", "names_in"]
+__all__ = [
+    "FENCE",
+    "code_so_far",
+    "end_of_code",
+    "is_counting",
+    "is_looping",
+    "names_in",
+    "undefined_names",
+]

@@ -12,11 +12,17 @@ _LOOP_CHARACTERS = 600
 _LONGEST_WATCHED = 20_000
 _NUMBER = re.compile(r"\d{1,18}")
 _NUMBERS_IN_A_PASSAGE = 4
+_FENCED = re.compile(r"^```\w*\n(.*?)(?:^```|\Z)", re.DOTALL | re.MULTILINE)
 _DEFINITION = re.compile(r"(?:async\s+def|def|class)\s+(\w+)\W")
 _ASSIGNMENT = re.compile(r"(\w+)\s*(?::[^=]+)?=[^=]")
 # A line that starts like this does not show yet whether its statement is of use.
 _NEUTRAL = ("import ", "from ", "@", "#", ")", "]", "}")
 _MODULE_LABEL = "# module:"
+
+
+def code_so_far(text: str) -> str:
+    """Return what stands in a reply's fenced blocks, the last of which may still be open."""
+    return "".join(_FENCED.findall(text))
 
 
 def is_looping(text: str) -> bool:

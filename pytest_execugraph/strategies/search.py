@@ -73,5 +73,7 @@ STRATEGY = Strategy(
     keeps_targets=True,
     short_timeouts=True,
     tries_single_edits=True,
+    avoids_repeats=True,
+    avoids_wrong_names=True,
     shows_arguments=True,
 )

@@ -1,9 +1,10 @@
 """One call to a model, from its start to its entry in the report."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from pytest_execugraph.backends.batching import DistinctRequest
 from pytest_execugraph.base.backend import Reply, Request
 from pytest_execugraph.base.problem import Target
 from pytest_execugraph.editing import Proposal
@@ -13,6 +14,13 @@ from pytest_execugraph.workflow.job import Job
 
 # Takes a reply so far. Returns the offset after which it has nothing of use, or None to go on.
 FindEnd = Callable[[str], int | None]
+# Takes a reply so far, and whether it is finished. Returns the offset from which it must be drawn
+# again, or None if nothing speaks against it.
+ReplyFilter = Callable[[str, bool], int | None]
+# A call's filters are dropped after this many redraws, or once this many tokens have been written
+# in vain. The strategy then sees that the model is stuck, and can try something else.
+_MOST_REDRAWS = 64
+_MOST_LOST_TOKENS = 256
 # The fields of a request that go into the report.
 _RECORDED = ("system", "prompt", "prefill", "temperature", "seed")
 
@@ -27,18 +35,32 @@ class KeptPart:
 
 
 class ModelCall:
-    """Starts a request, and stops its reply once that is complete, loops, or runs out of time."""
+    """Starts a request, and stops its reply once that is complete, loops, or runs out of time.
+
+    A reply that one of the ``filters`` refuses is drawn again, which takes a ``DistinctRequest``.
+    """
 
     def __init__(
-        self, job: Job, request: Request, end: FindEnd, kept: KeptPart | None = None
+        self,
+        job: Job,
+        request: Request,
+        end: FindEnd,
+        kept: KeptPart | None = None,
+        filters: Sequence[ReplyFilter] = (),
     ) -> None:
         self._job = job
         self._end = end
+        self._redraws = 0
+        # The tokens of the refused replies, and those of them that the next reply did not keep.
+        self._refused_tokens = self._lost_tokens = 0
+        # What a filter said when it stopped the reply.
+        self._refused_at: int | None = None
         self._text = ""
         self._pieces = 0  # A piece is about a token.
         self._first_at = self._last_at = 0.0
         self.request = request
         self.kept = kept
+        self.filters = filters
         self.out_of_time = False
         self.model = job.model(request.agent)
         job.status(f"{request.agent}, reading the prompt")
@@ -49,10 +71,35 @@ class ModelCall:
         return (self._last_at - self._first_at) / max(self._pieces - 1, 1)
 
     @property
+    def useful_text(self) -> str:
+        """A finished reply, without its useless end."""
+        text = self.future.result().text
+        return text[: self._end(text)]
+
+    @property
     def length(self) -> int | None:
         """The tokens of a finished reply, unless a loop or the clock ended it."""
         reply = self.future.result()
         return None if self.out_of_time or self._is_stuck(reply.text) else reply.completion_tokens
+
+    def poll(self) -> bool:
+        """Return True if the reply is ready. If it is refused, start another in its place.
+
+        A reply that was ready can be refused later, when another one has been evaluated.
+        """
+        while self.future.done():
+            if not self.filters or self.out_of_time or self.future.exception():
+                return True
+            reply, offset = self.future.result(), self._refused_at
+            if offset is None:
+                offset = self._refusal(self.useful_text, finished=True)
+            if offset is None:
+                return True
+            if self._job.seconds_left <= 0:
+                self.out_of_time = True
+                return True
+            self._redraw(reply, offset)
+        return False
 
     def finish(self, step: Step) -> Reply:
         """Return the reply without its useless end, and enter the call in a step's record."""
@@ -83,7 +130,25 @@ class ModelCall:
         if self._is_stuck(text) or self._end(text) is not None:
             return False
         self.out_of_time = self._job.seconds_left <= 0
-        return not self.out_of_time
+        self._refused_at = self._refusal(text, finished=False)
+        return not self.out_of_time and self._refused_at is None
+
+    def _refusal(self, text: str, *, finished: bool) -> int | None:
+        if self._redraws >= _MOST_REDRAWS or self._lost_tokens >= _MOST_LOST_TOKENS:
+            return None
+        offsets = (refuses(text, finished) for refuses in self.filters)
+        return min((offset for offset in offsets if offset is not None), default=None)
+
+    def _redraw(self, refused: Reply, offset: int) -> None:
+        """Ask for a reply that starts as the refused one does up to an offset, and then differs."""
+        assert isinstance(self.request, DistinctRequest)
+        self._redraws += 1
+        self._refused_tokens += refused.completion_tokens
+        dropped = self.model.count_tokens(refused.text[offset:])
+        self._lost_tokens += min(dropped, refused.completion_tokens)
+        self._text, self._pieces, self._refused_at = "", 0, None
+        request = replace(self.request, resume=refused.text[:offset])
+        self.future = self.model.start(request, self._more)
 
     def _is_stuck(self, text: str) -> bool:
         """Return True for a loop. A table can count too, so counting is one only under a budget."""
@@ -91,8 +156,9 @@ class ModelCall:
 
     def _record(self, step: Step, reply: Reply) -> None:
         request = self.request
-        tokens = {name: getattr(reply, name) for name in ("prompt_tokens", "completion_tokens")}
-        self._job.charge(step, Cost(calls=1, **tokens))
+        written = self._refused_tokens + reply.completion_tokens
+        cost = Cost(calls=1, prompt_tokens=reply.prompt_tokens, completion_tokens=written)
+        self._job.charge(step, cost)
         asked = {name: getattr(request, name) for name in _RECORDED}
         call = Exchange(model=self.model.spec, reply=reply.text, truncated=reply.truncated, **asked)
         step.exchanges.append(call)

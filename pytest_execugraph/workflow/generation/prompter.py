@@ -5,22 +5,31 @@ prefix serves all agents and all attempts. On a CPU, reading a stub takes about 
 its body, so a Generator that has only a stub to go on gets it just as the start of its reply.
 """
 
+import itertools
 from dataclasses import replace
 from functools import partial
 
 from pytest_execugraph.backends import Connection
+from pytest_execugraph.backends.batching import DistinctRequest
+from pytest_execugraph.backends.sampling import WARM_TEMPERATURE
 from pytest_execugraph.base.backend import Request
 from pytest_execugraph.base.limits import CHAT_TEMPLATE_TOKENS
 from pytest_execugraph.base.problem import Target
 from pytest_execugraph.prompts import PromptContext
 from pytest_execugraph.replies import FENCE, end_of_code, names_in
 from pytest_execugraph.reports.model import Step
-from pytest_execugraph.workflow.generation.calls import KeptPart, ModelCall
+from pytest_execugraph.workflow.generation.calls import KeptPart, ModelCall, ReplyFilter
+from pytest_execugraph.workflow.generation.repeats import RepeatFilter
 from pytest_execugraph.workflow.generation.samples import SampleQueue
+from pytest_execugraph.workflow.generation.wrong_names import WrongNames
 from pytest_execugraph.workflow.job import Job
 
 SYSTEM = "You are an expert Python programmer."
-WARM_TEMPERATURE = 0.8
+# Where sampling cannot be steered, each repeated program raises the temperature, up to a limit.
+_WARMER_PER_REPEAT = 0.1
+_HOTTEST = 1.2
+# Each part of each trial has a series of its own, so that trials stay independent.
+_SERIES = itertools.count()
 
 
 class Prompter:
@@ -33,6 +42,10 @@ class Prompter:
         self._briefs: dict[tuple[str, bool, PromptContext], tuple[str, int]] = {}
         self._calls = 0
         self._candidates = 0
+        self._series = next(_SERIES)
+        self._wrong_names = WrongNames(job)
+        # By the prefill, the targets and the kept code, which make a reply into a program.
+        self._repeats: dict[tuple[str, tuple[Target, ...], str], RepeatFilter] = {}
         self.samples = SampleQueue(job)
 
     @property
@@ -52,12 +65,17 @@ class Prompter:
         # A repair's instruction has the whole attempt already.
         working = f"{kept.title}\n{kept.proposal.candidate.markdown}\n\n" if kept and afresh else ""
         draw = partial(self._draw, step, f"{working}{instruction}".strip(), kept)
-        if afresh and self._job.workflow.strategy.samples_ahead:
+        is_sample = afresh and self._job.workflow.strategy.samples_ahead
+        if is_sample:
             self.samples.offer(step.agent, instruction, draw)
-            if self._job.history.entries:
-                return self.samples.take()
-        call = draw()
-        self.samples.wait_for(call)
+        if is_sample and self._job.history.entries:
+            call = self.samples.take()
+        else:
+            call = draw()
+            self.samples.wait_for(call)
+        for each in call.filters:
+            if isinstance(each, RepeatFilter):
+                each.add(call.useful_text)
         return call
 
     def _draw(self, step: Step, instruction: str, kept: KeptPart | None) -> ModelCall:
@@ -84,7 +102,19 @@ class Prompter:
         request = self._complete(step, draft, opened=opened)
         known = names_in(job.discovered.problem.modules)
         end = partial(end_of_code, prefill, targets=[t.name for t in targets], known=known)
-        return ModelCall(job, request, end, kept)
+        if step.stage != "generate" or not job.model(step.agent).batches:
+            return ModelCall(job, request, end, kept)
+        strategy, filters = job.workflow.strategy, list[ReplyFilter]()
+        if strategy.avoids_repeats:
+            key = prefill, targets, kept.proposal.candidate.code if kept else ""
+            filters.append(self._repeats.setdefault(key, RepeatFilter(prefill, targets, known)))
+        if strategy.avoids_wrong_names:
+            filters.append(partial(self._wrong_names.find, prefill))
+        if filters:
+            # In a series of its own, a call differs only from the replies that it refused.
+            series = self._series if strategy.avoids_repeats else next(_SERIES)
+            request = DistinctRequest(**vars(request), series=series)
+        return ModelCall(job, request, end, kept, filters)
 
     def _complete(self, step: Step, draft: Request, *, opened: bool = False) -> Request:
         """Add the brief and the sampling. Reply and instruction each get a third of the window."""
@@ -134,7 +164,12 @@ class Prompter:
         if step.stage != "generate":
             return 0.0
         self._candidates += 1
-        return 0.0 if self._candidates == 1 and settings.trials == 1 else WARM_TEMPERATURE
+        if self._candidates == 1 and settings.trials == 1:
+            return 0.0
+        if not self._job.workflow.strategy.avoids_repeats or self._job.model(step.agent).batches:
+            return WARM_TEMPERATURE
+        repeats = sum(entry.repeated for entry in self._job.history.entries)
+        return min(round(WARM_TEMPERATURE + _WARMER_PER_REPEAT * repeats, 2), _HOTTEST)
 
 
 def _listed(names: list[str]) -> str:

@@ -33,7 +33,7 @@ class SampleQueue:
 
     def is_ready(self) -> bool:
         """Return True if a sample was finished in time, and has not been taken."""
-        return any(s.future.done() and not s.out_of_time for s in self._ahead)
+        return any(s.poll() and not s.out_of_time for s in self._ahead)
 
     def repair_cost(self, candidates_left: int) -> float:
         """Return the time that a repair takes, in fresh samples, for ``Progress``."""
@@ -56,7 +56,7 @@ class SampleQueue:
         assert self._draw
         if not self._ahead:
             self._ahead.append(self._draw())
-        while not (done := [sample for sample in self._ahead if sample.future.done()]):
+        while not (done := [sample for sample in self._ahead if sample.poll()]):
             self._fill_and_wait([], self._spare + 1)
         first = min(done, key=lambda sample: sample.out_of_time)
         self._ahead.remove(first)
@@ -70,7 +70,7 @@ class SampleQueue:
         """
         along = call.request.agent == self._agent and bool(self._job.history.entries)
         try:
-            while not call.future.done():
+            while not call.poll():
                 self._fill_and_wait([call], self._spare if along else 0)
         finally:
             call.future.cancel()
@@ -86,7 +86,7 @@ class SampleQueue:
     def _fill_and_wait(self, calls: list[ModelCall], most: int) -> None:
         """Start samples in the free slots, to ``most`` in all, and wait a moment for any reply."""
         model = (calls or [self._ahead[0]])[0].model
-        calls += (s for s in self._ahead if s.model is model and not s.future.done())
+        calls += (s for s in self._ahead if s.model is model and not s.poll())
         room = min(self._at_once(model, most) - len(calls), most - len(self._ahead))
         if self._draw and self._job.seconds_left > 0:
             for _ in range(room):

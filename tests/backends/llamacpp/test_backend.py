@@ -5,12 +5,14 @@ from dataclasses import replace
 
 import pytest
 
+from pytest_execugraph.backends.batching import DistinctRequest
 from pytest_execugraph.backends.llamacpp.backend import LlamaCppBackend
 from pytest_execugraph.base.backend import Request
 from pytest_execugraph.base.errors import BackendError, TooLargeError, UsageError
 
 STUB = 'def is_even(n):\n    """Whether n is even."""\n'
 EVEN = Request(prompt="Write is_even.", prefill=f"```python\n{STUB}", max_tokens=12)
+DISTINCT = DistinctRequest(**vars(EVEN), series=0)
 
 
 @pytest.fixture
@@ -92,6 +94,40 @@ class TestRealModel:
         replies = finish(tiny, futures)
         assert [size for size, _ in batches] == [replies[0].prompt_tokens - 1, *[4] * 6]
         assert len({reply.text for reply in replies}) == 4
+
+    def test_a_series_starts_with_the_greedy_reply_and_never_repeats(self, tiny):
+        def texts(series):
+            def one_line(text):
+                return "\n" not in text.lstrip()
+
+            request = replace(DISTINCT, series=series)
+            greedy = tiny.ask(request, one_line)
+            assert greedy == tiny.ask(EVEN, one_line)
+            warm = [replace(request, temperature=0.8, seed=seed) for seed in range(8)]
+            replies = finish(tiny, [tiny.start(each, one_line) for each in warm])
+            return [reply.text for reply in (greedy, *replies)]
+
+        first = texts(1)
+        assert len(set(first)) == 9
+        assert texts(2) == first
+
+    def test_replies_that_start_together_differ_too(self, tiny):
+        cold = [replace(DISTINCT, temperature=0.05, seed=seed) for seed in range(4)]
+        replies = finish(tiny, [tiny.start(each, bool) for each in cold])
+        assert len({reply.text for reply in replies}) == 4
+
+    def test_a_resumed_reply_neither_writes_nor_reads_its_start_again(self, tiny, batches):
+        first = tiny.ask(DISTINCT, bool)
+        batches.clear()
+        second = tiny.ask(replace(DISTINCT, resume=first.text[:-4]), bool)
+        assert second.text != first.text and second.text.startswith(first.text[:-10])
+        assert sum(size for size, _ in batches) <= second.completion_tokens < 6
+
+    def test_a_cancelled_reply_leaves_its_path_to_the_next(self, tiny):
+        begun = tiny.start(DISTINCT, bool)
+        tiny.wait([begun], 0.001)
+        begun.cancel()
+        assert tiny.ask(DISTINCT, bool).text == tiny.ask(EVEN, bool).text
 
     def test_a_cancelled_reply_gives_its_slot_to_one_that_waits(self, connect, tiny_gguf):
         model = connect(f"llamacpp:{tiny_gguf}", parallel=2)

@@ -7,6 +7,7 @@ import ctypes
 from collections.abc import Callable, Collection, Sequence
 
 import llama_cpp
+import numpy
 
 from pytest_execugraph import BackendError
 from pytest_execugraph.backends.llamacpp.runtime.model import LlamaModel
@@ -53,6 +54,14 @@ class LlamaContext:
                 status(f"reading the prompt: {start} of {len(prompt)} tokens")
             self.decode([(slot, token) for token in prompt[start : start + _BATCH]], logits=False)
         return slot
+
+    def top_logits(self, row: int, count: int) -> list[tuple[int, float]]:
+        """Return the likeliest next tokens for a row of the last batch, best first, with logits."""
+        size = llama_cpp.llama_vocab_n_tokens(self._model.vocabulary)
+        logits = numpy.ctypeslib.as_array(llama_cpp.llama_get_logits_ith(self.handle, row), (size,))
+        best = numpy.argpartition(logits, -min(count, size))[-count:]
+        pairs = zip(best.tolist(), logits[best].tolist(), strict=True)
+        return sorted(pairs, key=lambda pair: (-pair[1], pair[0]))
 
     def close(self) -> None:
         # On the native thread, since a second Ctrl-C can leave a batch running.

@@ -4,8 +4,8 @@ Writing a token means reading all the weights, so one batch for four replies cos
 four batches.
 """
 
+import abc
 import codecs
-from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import ExitStack, closing
@@ -14,12 +14,15 @@ from pathlib import Path
 
 import llama_cpp
 
+from pytest_execugraph.backends import sampling
+from pytest_execugraph.backends.batching import DistinctRequest
 from pytest_execugraph.backends.llamacpp.resources import share_of_cpus
 from pytest_execugraph.backends.llamacpp.runtime.chat import ChatFormat
 from pytest_execugraph.backends.llamacpp.runtime.context import LlamaContext
 from pytest_execugraph.backends.llamacpp.runtime.model import LlamaModel
 from pytest_execugraph.backends.llamacpp.runtime.native import NativeThread
 from pytest_execugraph.backends.llamacpp.runtime.sampler import TokenSampler
+from pytest_execugraph.backends.llamacpp.trie import Node, ReplyTrie, TrieCache
 from pytest_execugraph.backends.prefill import Continuation
 from pytest_execugraph.base.backend import BackendOptions, Reply, Request
 from pytest_execugraph.base.errors import TooLargeError
@@ -27,8 +30,8 @@ from pytest_execugraph.base.errors import TooLargeError
 _DEFAULT_SLOTS = 16
 
 
-class _Generation:
-    """One reply being generated. ``token`` is its latest, which the model has yet to read."""
+class _Generation(abc.ABC):
+    """One reply being generated. The model has yet to read the last of its ``tokens``."""
 
     def __init__(
         self, model: LlamaModel, request: Request, prompt: list[int], text: Continuation
@@ -36,22 +39,99 @@ class _Generation:
         self._model = model
         self._text = text
         self._max_tokens = request.max_tokens
-        self._length = 0
+        self._prompt_tokens = len(prompt)
+        # The tokens that were not known beforehand, which are what the reply has cost.
+        self._sampled = 0
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
-        self.sampler = TokenSampler(model, request)
-        self.prompt = prompt
-        self.token = prompt[-1]
+        self.tokens = list(prompt)
         self.future: Future[Reply] = Future()
 
-    def append(self, token: int) -> None:
-        """Add a sampled token, and resolve the future if that ends the reply."""
-        self.token = token
-        self._length += 1
+    def begin(self) -> bool:
+        """Add the tokens that need no model. Return False if it is too early to start."""
+        return True
+
+    @abc.abstractmethod
+    def sample(self, context: LlamaContext, row: int) -> None:
+        """Add the next token. ``row`` is the reply's place in the last batch."""
+
+    @abc.abstractmethod
+    def close(self) -> None:
+        """Release what the reply holds, once it is finished or cancelled."""
+
+    def _append(self, token: int) -> None:
+        """Add a token, and resolve the future if that ends the reply."""
+        self.tokens.append(token)
         ended = llama_cpp.llama_vocab_is_eog(self._model.vocabulary, token)
         ended = ended or not self._text.add(self._decoder.decode(self._model.piece(token)))
-        if ended or self._length >= self._max_tokens:
-            result = Reply(self._text.text, len(self.prompt), self._length, truncated=not ended)
-            self.future.set_result(result)
+        if ended or len(self.tokens) - self._prompt_tokens >= self._max_tokens:
+            # A count of 0 would be taken for a missing one.
+            counts = self._prompt_tokens, max(self._sampled, 1)
+            self.future.set_result(Reply(self._text.text, *counts, truncated=not ended))
+
+
+class _IndependentGeneration(_Generation):
+    """A reply that is sampled by llama.cpp, with no regard to others."""
+
+    def __init__(
+        self, model: LlamaModel, request: Request, prompt: list[int], text: Continuation
+    ) -> None:
+        super().__init__(model, request, prompt, text)
+        self._sampler = TokenSampler(model, request)
+
+    def sample(self, context: LlamaContext, row: int) -> None:
+        self._sampled += 1
+        self._append(self._sampler.pick(context, row))
+
+    def close(self) -> None:
+        self._sampler.close()
+
+
+class _DistinctGeneration(_Generation):
+    """A reply that differs from the others in a trie.
+
+    The tokens that it shares with them are drawn from the trie. The model then reads those like a
+    prompt, which is several times faster than writing them, and free if a slot still has them.
+    """
+
+    def __init__(
+        self,
+        model: LlamaModel,
+        request: DistinctRequest,
+        prompt: list[int],
+        text: Continuation,
+        trie: ReplyTrie,
+    ) -> None:
+        super().__init__(model, request, prompt, text)
+        self._trie = trie
+        self._resume = request.resume
+        self._random = trie.random(request.seed) if request.temperature > 0 else None
+        self._leaf: Node | None = None
+
+    def begin(self) -> bool:
+        if self._leaf is None:
+            self._leaf = self._trie.claim_leaf(self._resume, self._random)
+            for node in self._leaf.path() if self._leaf else ():
+                if not self.future.done():
+                    self._visit(node)
+        return self._leaf is not None
+
+    def sample(self, context: LlamaContext, row: int) -> None:
+        assert self._leaf
+        self._sampled += 1
+        logits = context.top_logits(row, sampling.TOP_K)
+        self._leaf = self._trie.extend(self._leaf, logits, self._random)
+        self._visit(self._leaf)
+
+    def close(self) -> None:
+        if self._leaf:
+            self._leaf.claimed = False
+
+    def _visit(self, node: Node) -> None:
+        length = len(self._text.text)
+        self._append(node.token)
+        node.piece = self._text.text[length:]
+        if self.future.done():
+            node.remove()
 
 
 class LlamaEngine:
@@ -60,8 +140,9 @@ class LlamaEngine:
     def __init__(self, path: Path, options: BackendOptions) -> None:
         self._options = options
         # Replies wait until a slot is free, and are then active under the slot's number.
-        self._waiting: deque[_Generation] = deque()
+        self._waiting: list[_Generation] = []
         self._active: dict[int, _Generation] = {}
+        self._tries = TrieCache()
         with ExitStack() as stack:
             thread = stack.enter_context(closing(NativeThread()))
             self.model = stack.enter_context(closing(LlamaModel(path, thread)))
@@ -87,31 +168,36 @@ class LlamaEngine:
                 "Raise synth_context_tokens, or split the module."
             )
         request = replace(request, max_tokens=min(request.max_tokens, self.window - len(prompt)))
-        self._waiting.append(_Generation(self.model, request, prompt, text))
+        if isinstance(request, DistinctRequest):
+            trie = self._tries.get((request.series, *prompt), request.temperature)
+            self._waiting.append(_DistinctGeneration(self.model, request, prompt, text, trie))
+        else:
+            self._waiting.append(_IndependentGeneration(self.model, request, prompt, text))
         return self._waiting[-1].future
 
     def advance(self) -> None:
         """Free the slots of finished replies, start waiting ones, and add a token to each."""
         for slot, generation in list(self._active.items()):
             if generation.future.done():
-                self._active.pop(slot).sampler.close()
-        while self._waiting and (idle := set(range(self.slots)) - set(self._active)):
-            generation = self._waiting[0]
-            if generation.future.done():  # cancelled while it waited
-                generation.sampler.close()
+                self._active.pop(slot).close()
+        for generation in list(self._waiting):
+            idle = set(range(self.slots)) - set(self._active)
+            if not generation.future.done() and not (idle and generation.begin()):
+                continue
+            if generation.future.done():  # cancelled while it waited, or ended without the model
+                generation.close()
             else:
-                # The prompt's last token goes into the batch below, which yields logits.
-                slot = self._context.read_prompt(generation.prompt[:-1], idle, self._options.status)
+                # The last token goes into the batch below, which yields logits.
+                slot = self._context.read_prompt(generation.tokens[:-1], idle, self._options.status)
                 self._active[slot] = generation
-            self._waiting.popleft()
-        batch = [(slot, self._active[slot].token) for slot in sorted(self._active)]
+            self._waiting.remove(generation)
+        batch = [(slot, self._active[slot].tokens[-1]) for slot in sorted(self._active)]
         if batch:
             self._context.decode(batch, logits=True)
         for row, (slot, _) in enumerate(batch):
-            generation = self._active[slot]
-            generation.append(generation.sampler.pick(self._context, row))
+            self._active[slot].sample(self._context, row)
 
     def close(self) -> None:
         for generation in (*self._waiting, *self._active.values()):
-            generation.sampler.close()
+            generation.close()
         self._resources.close()

@@ -155,9 +155,19 @@ def _facts(error: BaseException) -> ErrorFacts:
     return ErrorFacts(
         type_name=type(error).__name__,
         missing_names=tuple(missing),
+        looked_up_at=_place_of_lookup(error) if missing else None,
         classes=tuple(classes),
         not_implemented=isinstance(error, NotImplementedError),
     )
+
+
+def _place_of_lookup(error: BaseException) -> tuple[str, int] | None:
+    """Return the module and the line that raised an error, outside any hook for attributes."""
+    for frame, line in reversed(_frames(error)):
+        if frame.f_code.co_name not in ("__getattr__", "__getattribute__"):
+            module = frame.f_globals.get("__name__")
+            return (module, line) if type(module) is str and line else None
+    return None
 
 
 def _unwrap(error: BaseException) -> BaseException:
