@@ -61,3 +61,5 @@ class Failure:
     advice: str = ""
     cause: FailureCause = "code"
     error: ErrorFacts = field(default_factory=ErrorFacts)
+    # For the model: what is really there, after a wrong name, key or call.
+    hint: str = ""

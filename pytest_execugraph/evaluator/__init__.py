@@ -6,6 +6,7 @@
 - ``checks/``: the list of checks that a candidate must pass.
 - ``verdict``: applies that list, and builds the verdict.
 - ``feedback``: words a failure for the model, quoting lines that ``source_lookup`` finds.
+- ``caught_errors``: finds the error behind a 500, or another failure that hides it.
 - ``obstacles``: recognizes tests that no code could make pass.
 - ``screening``: prepares single edits of a candidate, to be tried together in one run.
 - ``recheck``: runs the whole suite before a write.

@@ -13,6 +13,7 @@ from pytest_execugraph.evaluator import checks, feedback
 from pytest_execugraph.evaluator.checks.context import CheckContext
 from pytest_execugraph.evaluator.obstacles import find_obstacle, with_stand_ins
 from pytest_execugraph.evaluator.probe.coverage import coverage_of
+from pytest_execugraph.evaluator.probe.recorded_calls import recorded_calls
 from pytest_execugraph.evaluator.probe.results import Probe
 from pytest_execugraph.evaluator.recheck import Recheck
 from pytest_execugraph.evaluator.run import run_and_judge, run_to_the_end, with_calls_watched
@@ -86,6 +87,7 @@ class Evaluator:
                     touched=frozenset(targets[line] for line in node.log.called),
                     touched_in_body=frozenset(targets[line] for line in node.log.called_in_body),
                     touched_on_import=on_import,
+                    calls=recorded_calls(node.log, targets, self._sandbox.root),
                     obstructed=result.obstructed or (misled and result.status == "failed"),
                 )
             if until_a_hang and probe.log.ending == "timeout":

@@ -19,6 +19,7 @@ from pytest_execugraph.sandbox.protocol.value_text import clip, encodable
 HOLDOUT = "A held-out test failed."
 
 _ERROR_LINES = 12
+_HINT_CHARACTERS = 480
 # pytest's and unittest's hints to a person, the markers under a diff, and blank lines.
 _NOISE = re.compile(r"Use -v+ to|use '-v+' to|Set self.maxDiff|^\s*\?[ ^+-]*$|^\s*$")
 
@@ -29,10 +30,12 @@ def compose(
     source: SourceLookup,
     root: Path,
     suspects: Sequence[str] = (),
+    caught: Failure | None = None,
 ) -> str:
     """Return the feedback on a failure: the test's line, the error, and the candidate's line.
 
-    ``suspects`` are the synthesized lines that only failing tests ran.
+    ``suspects`` are the synthesized lines that only failing tests ran. ``caught`` is an error of
+    the candidate's that other code kept from the test.
     """
     parts = []
     statement = _quote(failure.in_test, source)
@@ -40,9 +43,15 @@ def compose(
         name = clip(test.partition("::")[2] or test, 120)
         parts.append(f"{name} failed:" if statement else f"{name} failed.")
     parts += [statement, _shortened(scrub(failure.text, root))]
+    if caught:
+        # The test's own error is only a consequence, so its start will do.
+        parts[-1] = clip("\n".join(parts[-1].splitlines()[:2]), 240)
+        parts += ["Before that, your code raised:", _shortened(scrub(caught.text, root))]
+        failure = caught
     if quoted := _quote(failure.in_candidate, source):
         lead = "It was stuck here" if failure.outcome == "timeout" else "At this line"
         parts.append(f"{lead} in your code:\n{quoted}")
+    parts.append(clip(failure.hint, _HINT_CHARACTERS))
     if unquoted := [line for line in suspects if line not in quoted]:
         lines = textwrap.indent(clip("\n".join(unquoted), 250), "    ")
         parts.append(f"Only the failing tests ran these lines:\n{lines}")

@@ -7,6 +7,7 @@ from pytest_execugraph.base.problem import Target
 from pytest_execugraph.base.runs import Evaluation, TestResult
 from pytest_execugraph.base.verdict import Verdict
 from pytest_execugraph.evaluator import checks, feedback
+from pytest_execugraph.evaluator.caught_errors import find_caught_error
 from pytest_execugraph.evaluator.checks.context import CheckContext
 from pytest_execugraph.evaluator.obstacles import describe_failure, may_choose_a_server
 from pytest_execugraph.evaluator.probe.fault_location import sound_targets, suspect_lines
@@ -19,7 +20,8 @@ from pytest_execugraph.evaluator.source_lookup import SourceLookup
 def reach_verdict(context: CheckContext, trace_above: int) -> Evaluation:
     """Return the candidate's verdict, with the results of the run that it rests on.
 
-    A failure is traced for its suspect lines only if more than ``trace_above`` tests passed.
+    A failure is traced for its suspect lines only if more than ``trace_above`` tests passed, and
+    for an error behind it only if so many could.
     """
     selection = context.request.selection
     failure = checks.first_failure(context, run_tests=bool(selection.tests))
@@ -56,7 +58,9 @@ def _reject(
         text = feedback.HOLDOUT
     else:
         started = run.test if run.test in run.log.tests else None
-        text = feedback.compose(failure, started, source, context.sandbox.root, suspects)
+        may_trace = trace_above < run.total
+        caught = find_caught_error(context.sandbox, context.request, run) if may_trace else None
+        text = feedback.compose(failure, started, source, context.sandbox.root, suspects, caught)
     verdict = Verdict(failure.outcome, run.passed, run.total, run.test, text)
     stuck = run.log.ending == "timeout" and failure.in_candidate is not None
     unreachable = None

@@ -66,7 +66,9 @@ def build_context(
     The last three arguments are described in ``ProblemFacts``.
     """
     with findings.project_imports():
-        facts = ProblemFacts(findings.scan, discovered, is_written, earlier_code or {}, results or {})
+        facts = ProblemFacts(
+            findings.scan, discovered, is_written, earlier_code or {}, results or {}
+        )
         return PromptContext(facts)
 
 

@@ -15,6 +15,7 @@ _CALLS_PER_TARGET = 2
 _ESSENTIAL_CHARACTERS = 1_200
 _WORD = re.compile(r"\b[^\W\d]\w*")
 _STRING = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
+_ENUM_VALUE = re.compile(r"(?<=\w)\.\w+")
 # What stands for a value that is withheld or cut, such as <str> or <500 items>.
 _PLACEHOLDER = re.compile(r"<[^<>]*>")
 
@@ -35,25 +36,33 @@ def recorded_arguments(facts: ProblemFacts) -> Iterator[Excerpt]:
 def _describe_calls(facts: ProblemFacts, target: Target) -> list[str]:
     """Return the text for each call of a target that tells something new."""
     texts: list[str] = []
-    # For each parameter, the names of the classes and members that have been shown.
+    # The names of the classes and members that have been shown, by parameter.
     shown: dict[str, set[str]] = {}
     for case, test, call in _calls_of(facts, target):
-        lines = []
-        for name, value in call.arguments:
-            names = _words(_STRING.sub("", value))
-            if name not in shown or not names <= shown[name]:
-                lines.append((name, value, names))
-        news = _words(" ".join(value for _, value, _ in lines))
-        if not news or news <= _spelled_out(facts, case, target):
+        arguments = dict(call.arguments)
+        if texts:
+            arguments = _of_another_shape(arguments, shown)
+        if _words(" ".join(arguments.values())) <= _spelled_out(facts, case, target):
             continue
-        for name, _, names in lines:
-            shown.setdefault(name, set()).update(names)
+        shown = {name: _names(value) for name, value in arguments.items()}
         test_name = test.partition("[")[0].rpartition("::")[2]
-        title = f"{call.function}, when {test_name} ran it:"
-        texts.append("\n".join([title, *(f"  {name} = {value}" for name, value, _ in lines)]))
+        lines = [f"  {name} = {value}" for name, value in arguments.items()]
+        texts.append("\n".join([f"{call.function}, when {test_name} ran it:", *lines]))
         if len(texts) == _CALLS_PER_TARGET:
             break
     return texts
+
+
+def _of_another_shape(arguments: dict[str, str], shown: dict[str, set[str]]) -> dict[str, str]:
+    """Return the arguments with a class or a member that is new, each less its known lines."""
+    different = {}
+    for name, value in arguments.items():
+        known = shown.get(name, set())
+        first, *members = value.splitlines()
+        members = [line for line in members if line.split()[0] not in known]
+        if not _names(first) <= known:
+            different[name] = "\n".join([first, *members])
+    return different
 
 
 def _calls_of(
@@ -82,3 +91,8 @@ def _spelled_out(facts: ProblemFacts, case: CollectedTest, target: Target) -> se
 
 def _words(value: str) -> set[str]:
     return set(_WORD.findall(_PLACEHOLDER.sub("", value))) - {"True", "False", "None"}
+
+
+def _names(value: str) -> set[str]:
+    """Return the classes and members in a description, without its texts and enum values."""
+    return _words(_ENUM_VALUE.sub("", _STRING.sub("", value)))

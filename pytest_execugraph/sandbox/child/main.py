@@ -14,8 +14,10 @@ from pytest_execugraph.sandbox.child import mirror_imports
 from pytest_execugraph.sandbox.child.failures.explainer import FailureExplainer
 from pytest_execugraph.sandbox.child.failures.violations import ViolationWatcher
 from pytest_execugraph.sandbox.child.instruments import hidden_inputs, import_hooks
+from pytest_execugraph.sandbox.child.instruments.arguments import ArgumentRecorder
 from pytest_execugraph.sandbox.child.instruments.call_attribution import CallAttribution
 from pytest_execugraph.sandbox.child.instruments.call_tracking import CallTracker
+from pytest_execugraph.sandbox.child.instruments.caught_errors import CaughtErrorTracer
 from pytest_execugraph.sandbox.child.instruments.integrity import IntegrityGuard
 from pytest_execugraph.sandbox.child.instruments.line_coverage import CoverageRecorder
 from pytest_execugraph.sandbox.child.instruments.tracing import LineTracer
@@ -81,8 +83,11 @@ def _run_pytest(job: ChildJob, folder: ScratchFolder, events: EventWriter, outpu
     suite = job.suite
     selector = SuiteSelector(job, suite, folder, events) if suite else JobSelector(job, folder)
     violations = ViolationWatcher(job, origins, events)
-    reporter = EventReporter(job, events, selector, FailureExplainer(job, origins, violations))
+    explainer = FailureExplainer(job, origins, violations)
+    reporter = EventReporter(job, events, selector, explainer)
     instruments = _instruments(job, origins, events)
+    if "caught-errors" in job.instruments:
+        instruments.append(CaughtErrorTracer(origins, events, explainer))
     if {"coverage", "lines"} & set(job.instruments):
         instruments.append(CoverageRecorder(job, folder, events, selector))
     if job.screen:
@@ -103,8 +108,9 @@ def _instruments(job: ChildJob, origins: CodeOrigins, events: EventWriter) -> li
     """Install the instruments that the job asks for, and return their pytest plugins."""
     plugins: list[object] = []
     if "calls" in job.instruments:
-        tracker = CallTracker(events)
-        plugins.append(CallAttribution(tracker))
+        recorder = ArgumentRecorder(origins, events)
+        tracker = CallTracker(events, recorder.record)
+        plugins += [recorder, CallAttribution(tracker)]
         import_hooks.rewrite_on_compile(origins, tracker.rewrite)
     elif {"wildcards", "own-wildcards"} & set(job.instruments):
         detector = WildcardDetector(origins, events, wide="wildcards" in job.instruments)

@@ -23,7 +23,8 @@ class Redactor:
                 if len(password[1]) >= _SHORTEST_SECRET and value.count(password[1]) == 1:
                     self._replacements |= dict.fromkeys([password[1], unquote(password[1])], "***")
             elif _SECRET_NAME.search(name) and len(value) >= _SHORTEST_SECRET:
-                self._replacements[value] = f"<{name}>"
+                # A `repr` spells a backslash or a line break differently.
+                self._replacements |= dict.fromkeys([value, repr(value)[1:-1]], f"<{name}>")
 
     def redact(self, text: str) -> str:
         """Replace each secret in a text, the longest first, since one may hold another."""

@@ -13,11 +13,19 @@ SCRATCH_PREFIX = "execugraph-"
 EXTRA_TESTS = "test_execugraph_extra.py"
 
 Instrument = Literal[
-    "calls", "lines", "coverage", "trace", "integrity", "wildcards", "own-wildcards"
+    "calls",
+    "lines",
+    "coverage",
+    "trace",
+    "integrity",
+    "wildcards",
+    "own-wildcards",
+    "caught-errors",
 ]
 """What a child can be asked to observe.
 
-- ``calls``: the targets that each test calls.
+- ``calls``: the targets that each test calls, and a visible test's arguments.
+- ``caught-errors``: an error in synthesized lines that other code kept from a failing test.
 - ``lines``: the lines that each test runs.
 - ``coverage``: the statements and branches that all tests together run.
 - ``trace``: each synthesized line as it runs, with its variables.

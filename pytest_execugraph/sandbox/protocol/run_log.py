@@ -21,7 +21,7 @@ ModuleLine = tuple[str, int]
 """A module's name, and a line in it."""
 
 # The fields of an event that may quote a secret, and the keys in them that must stay as they are.
-_REDACTED_FIELDS = {"failure", "report", "result", "step"}
+_REDACTED_FIELDS = {"arguments", "failure", "report", "result", "step"}
 _IDENTIFIERS = ("nodeid", "test", "path", "module", "function", "outcome", "cause", "when")
 _read_failure = TypeAdapter(Failure).validate_python
 _read_step = TypeAdapter(TraceEvent).validate_python
@@ -71,6 +71,12 @@ class NodeLog:
     lines: set[ModuleLine] = field(default_factory=set)
     # Those of the calls that came first in the test's own body, and not in a fixture.
     called_in_body: set[ModuleLine] = field(default_factory=set)
+    # For each target, the function that it entered first, and that call's arguments.
+    arguments: dict[ModuleLine, tuple[str, tuple[tuple[str, str], ...]]] = field(
+        default_factory=dict
+    )
+    # The last error in synthesized lines that other code kept from the test.
+    caught: Failure | None = None
     hidden: set[HiddenInput] = field(default_factory=set)
     scans: list[EnvironmentScan] = field(default_factory=list)
 
@@ -207,6 +213,11 @@ def _add_event(event: dict[str, Any], log: RunLog) -> None:
             running.called.add((module, line))
             if "setup" in running.passed_phases and not running.call_seconds:
                 running.called_in_body.add((module, line))
+        case {"event": "arguments", "module": module, "line": line, "arguments": arguments}:
+            call = event["function"], tuple((name, text) for name, text in arguments)
+            log.current_node.arguments.setdefault((module, line), call)
+        case {"event": "caught", "failure": failure}:
+            log.current_node.caught = log.current_node.caught or _read_failure(failure)
         case {"event": "lines", "id": node, "module": module, "lines": lines}:
             log.tests[node].lines.update((module, line) for line in lines)
         case {"event": "importing", "module": module}:

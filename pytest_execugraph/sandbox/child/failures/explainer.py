@@ -6,6 +6,7 @@ import errno
 import traceback
 import unittest
 from collections.abc import Iterator
+from dataclasses import replace
 from types import FrameType
 
 import pytest
@@ -13,13 +14,18 @@ import pytest
 from pytest_execugraph.base.failure import CodeLocation, ErrorFacts, Failure, FailureCause
 from pytest_execugraph.base.verdict import Outcome
 from pytest_execugraph.sandbox.child.failures import causes
+from pytest_execugraph.sandbox.child.failures.hints import HintFinder
 from pytest_execugraph.sandbox.child.failures.violations import ViolationWatcher
 from pytest_execugraph.sandbox.child.origins import CodeOrigins
+from pytest_execugraph.sandbox.child.values.description import Describer
+from pytest_execugraph.sandbox.child.values.introspection import ProjectCode
+from pytest_execugraph.sandbox.child.values.secrecy import is_settings, redact
 from pytest_execugraph.sandbox.confinement.resources import FILE_MIB
 from pytest_execugraph.sandbox.protocol.job import ChildJob
 from pytest_execugraph.sandbox.protocol.value_text import clip, encodable, without_addresses
 
 _CHARACTERS = 4000
+_SETTINGS_CHARACTERS = 100
 _EVASIONS = (pytest.skip.Exception, pytest.xfail.Exception, unittest.SkipTest)
 _FAILED = pytest.fail.Exception
 # What code raises when it uses a name, a parameter or a body that is yet to be written.
@@ -35,6 +41,9 @@ class FailureExplainer:
         self._job = job
         self._origins = origins
         self._violations = violations
+        self._project = ProjectCode(origins)
+        self._hints = HintFinder(origins, self._project)
+        self._has_candidate = any(source.lines for source in job.sources)
 
     def evasion(self, error: BaseException) -> BaseException | None:
         """Return the skip or xfail behind an error, if the candidate raised it.
@@ -62,17 +71,60 @@ class FailureExplainer:
         in_candidate = next(filter(None, frames), None)
         outcome, text, advice = self._classify(error, chain)
         cause, remedy = self._cause(error, chain, setting_up=setting_up or not test_file)
-        return Failure(
+        failure = Failure(
             "runtime" if outcome == "wrong_answer" and not test_file else outcome,
             encodable(without_addresses(clip(text, _CHARACTERS))),
             self._in_test(_frames(error) or _frames(wrapper), test_file) if test_file else None,
-            self._origins.locate(*in_candidate, variables=bool(test_file))
-            if in_candidate
-            else None,
+            self._locate(*in_candidate, variables=bool(test_file)) if in_candidate else None,
             advice or remedy,
             cause,
             _facts(error),
+            self._hint(chain, shows_values=bool(test_file)),
         )
+        return self._without_secrets(failure)
+
+    def _hint(self, chain: list[BaseException], *, shows_values: bool) -> str:
+        """Return what is really there, for the first of the chained errors that is a bad guess."""
+        for link in chain if self._has_candidate else ():
+            place = self._candidate_frame(_frames(link))
+            # Behind the error itself, only what the candidate ran into is of any use to it.
+            if place or link is chain[0]:
+                with contextlib.suppress(Exception):  # a hint is never worth a lost failure
+                    if hint := self._hints.hint(link, place, shows_values=shows_values):
+                        return encodable(hint)
+        return ""
+
+    def _locate(self, frame: FrameType, line: int, *, variables: bool) -> CodeLocation:
+        """Describe a line, with only the names and types of any settings among its variables."""
+        location = self._origins.locate(frame, line, variables=variables)
+        values = dict(location.variables)
+        for name in location.variables:
+            if is_settings(value := frame.f_locals.get(name)):
+                del values[name]
+                with contextlib.suppress(Exception):
+                    values[name] = Describer(self._project).text(value, _SETTINGS_CHARACTERS)
+        return replace(location, variables=values)
+
+    def _without_secrets(self, failure: Failure) -> Failure:
+        """Replace the secrets of the project's settings, which any message or value may quote."""
+
+        def redacted(location: CodeLocation | None) -> CodeLocation | None:
+            if location is None:
+                return None
+            values = {
+                name: redact(text, self._project) for name, text in location.variables.items()
+            }
+            return replace(location, variables=values)
+
+        with contextlib.suppress(Exception):
+            if self._has_candidate:
+                return replace(
+                    failure,
+                    text=redact(failure.text, self._project),
+                    in_test=redacted(failure.in_test),
+                    in_candidate=redacted(failure.in_candidate),
+                )
+        return failure
 
     def _cause(
         self, error: BaseException, chain: list[BaseException], *, setting_up: bool
@@ -137,7 +189,7 @@ class FailureExplainer:
             elif self._origins.is_in_project(filename):
                 in_project = in_project or (frame, line)
         found = in_file or in_project
-        return self._origins.locate(*found, variables=True) if found else None
+        return self._locate(*found, variables=True) if found else None
 
 
 def _facts(error: BaseException) -> ErrorFacts:

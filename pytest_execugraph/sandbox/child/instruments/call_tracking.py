@@ -5,6 +5,9 @@ A profile function would slow every test down, and miss threads that are running
 
 import ast
 import builtins
+import sys
+from collections.abc import Callable
+from types import FrameType
 
 from pytest_execugraph.sandbox.protocol.events import EventWriter
 from pytest_execugraph.sandbox.protocol.job import ModuleFile
@@ -14,12 +17,24 @@ _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
 
 class CallTracker:
-    """Reports each target once, until ``reported`` is cleared."""
+    """Reports each target once, until ``reported`` is cleared.
 
-    def __init__(self, events: EventWriter) -> None:
+    ``on_entry`` is given the module, the line and the frame of each call that is reported.
+    """
+
+    def __init__(
+        self, events: EventWriter, on_entry: Callable[[str, int, FrameType], None] | None = None
+    ) -> None:
         self.reported: set[tuple[str, int]] = set()
         self._events = events
-        setattr(builtins, _HOOK, self.report_call)
+        self._on_entry = on_entry
+        setattr(builtins, _HOOK, self._enter)
+
+    def _enter(self, module: str, line: int) -> None:
+        if (module, line) not in self.reported:
+            self.report_call(module, line)
+            if self._on_entry:
+                self._on_entry(module, line, sys._getframe(1))
 
     def report_call(self, module: str, line: int) -> None:
         if (module, line) not in self.reported:
