@@ -11,6 +11,7 @@ from types import UnionType
 from typing import TypeVar
 
 from pytest_execugraph.backends.batching import BatchingBackend
+from pytest_execugraph.backends.reading_speed import ReadingSpeed
 from pytest_execugraph.base import limits
 from pytest_execugraph.base.backend import Backend, ModelInfo, Reply, Request
 from pytest_execugraph.base.errors import BackendError, ExecuGraphError, PluginError, TooLargeError
@@ -22,6 +23,7 @@ _WantsMore = Callable[[str], bool]
 # The seconds to wait before each new try, after a temporary failure.
 RETRY_PAUSES = (0.25, 0.5, 1.0, 2.0)
 _SHORTEST_REPLY_TOKENS = 32
+_SAMPLE_PROMPT = "Go on counting: " + ", ".join(map(str, range(40)))
 
 
 class _ReplyListener:
@@ -30,14 +32,17 @@ class _ReplyListener:
     It gives the caller's ``more`` the whole text so far, and stops a reply that is too long.
     """
 
-    def __init__(self, more: _WantsMore) -> None:
+    def __init__(self, more: _WantsMore, on_first_piece: Callable[[], None]) -> None:
         self._more = more
+        self._on_first_piece = on_first_piece
         self._text = ""
         self.stopped = False
         self.error: Exception | None = None
 
     def __call__(self, piece: str) -> bool:
         if piece and not self.stopped:
+            if not self._text:
+                self._on_first_piece()
             self._text += piece
             too_long = len(self._text) >= limits.REPLY_CHARACTERS
             try:
@@ -61,6 +66,7 @@ class Connection:
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
         self._failure: ExecuGraphError | None = None
+        self._speed = ReadingSpeed()
         self.spec = f"{backend.scheme}:{backend.name}"
         self.opened: ModelInfo | None = None
         self.batches = isinstance(backend, BatchingBackend)
@@ -82,6 +88,15 @@ class Connection:
         """Return the length of a text in tokens. This opens the backend."""
         self.info()
         return self._call("count_tokens", int, _encodable(text))
+
+    def reading_speed(self) -> float | None:
+        """Return the tokens of a prompt that the model reads in a second, if that is known.
+
+        A model in this process is asked a question to find out. A server is sent nothing extra.
+        """
+        if self._speed.tokens_per_second is None and self.batches:
+            self.ask(Request(prompt=_SAMPLE_PROMPT, max_tokens=1), lambda text: False)
+        return self._speed.tokens_per_second
 
     def ask(self, request: Request, more: _WantsMore) -> Reply:
         """Return one reply, trying again after a temporary failure.
@@ -147,7 +162,7 @@ class Connection:
     def _start_in_batch(self, request: Request, more: _WantsMore, future: Future[Reply]) -> None:
         """Submit a request to a batching backend, and tie its future to the caller's."""
         request, prompt_tokens = self._fit(request)
-        listener = _ReplyListener(more)
+        listener = _ReplyListener(more, self._speed.stopwatch(request, prompt_tokens))
         submitted = self._call("submit", Future, request, listener)
 
         def pass_on(done: Future[Reply]) -> None:
@@ -182,7 +197,7 @@ class Connection:
 
     def _complete(self, request: Request, more: _WantsMore, prompt_tokens: int) -> Reply:
         """Ask the backend once. An exception from ``more`` takes precedence over its result."""
-        listener = _ReplyListener(more)
+        listener = _ReplyListener(more, self._speed.stopwatch(request, prompt_tokens))
         try:
             reply = self._call("complete", Reply, request, listener)
         finally:

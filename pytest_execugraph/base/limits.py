@@ -4,6 +4,8 @@
 REPLY_CHARACTERS = 200_000
 # A source file, or a stored solution.
 SOURCE_BYTES = 2_000_000
+# The files around a target that are read for its prompt and its imports, nearest first.
+NEIGHBOURING_FILES = 600
 # What is kept of the output of a run in the sandbox.
 OUTPUT_BYTES = 16_000
 # What a model is told about a failure.

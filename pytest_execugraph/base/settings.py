@@ -71,6 +71,11 @@ class Settings:
     context_tokens: int = option(
         8192, "largest context window to use (default: 8192)", bounds=(512, 2**24)
     )
+    prompt_tokens: int | None = option(
+        None,
+        "how much of the project a prompt may hold (default: by the window and the model's speed)",
+        bounds=(0, 2**24),
+    )
     model_timeout: float = option(
         300.0, "seconds that a model server may stay silent (default: 300)", bounds=(0.1, _DAY)
     )

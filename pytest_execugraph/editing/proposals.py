@@ -12,6 +12,7 @@ from pytest_execugraph.base.naming import first_few
 from pytest_execugraph.base.problem import Candidate, Edit, Module, Target
 from pytest_execugraph.editing.listing import listing
 from pytest_execugraph.editing.splice import splice
+from pytest_execugraph.source.known_imports import KnownImports
 from pytest_execugraph.source.target_module import read_module
 
 
@@ -104,11 +105,13 @@ def propose(
     base: Proposal | None = None,
     background: patches.Patch = (),
     extras: Set[str] = frozenset(),
+    known: KnownImports | None = None,
 ) -> Proposal:
     """Return the proposal in a reply, or raise ``UnusableReplyError`` with feedback for the model.
 
     The reply may continue ``prefill`` or start afresh. Targets that it leaves out are taken from
-    ``base``, or stay as they are. ``extras`` are the labels of those to take.
+    ``base``, or stay as they are. ``extras`` are the labels of those to take. Imports that it
+    forgets or gets wrong come from ``known``.
     """
     if len(reply) > limits.REPLY_CHARACTERS:
         raise UnusableReplyError(
@@ -119,7 +122,7 @@ def propose(
         modules = list(map(read_module, files))
         earlier = patches.move(base.patch, files) if base else ()
         read = patches.read_reply(
-            modules, reply, prefill, base=earlier, background=background, extras=extras
+            modules, reply, prefill, base=earlier, background=background, extras=extras, known=known
         )
         # The store keeps only the code. Reading that back here means that a stored solution gives
         # the very bytes that were evaluated.
@@ -139,7 +142,13 @@ def propose(
     def reread(labels: Set[str]) -> Proposal:
         wanted = {*extras, *labels}
         return propose(
-            files, reply, prefill=prefill, base=base, background=background, extras=wanted
+            files,
+            reply,
+            prefill=prefill,
+            base=base,
+            background=background,
+            extras=wanted,
+            known=known,
         )
 
     return Proposal(

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pytest_execugraph.patches.patch import ModulePatch
 from pytest_execugraph.replies.symbols import SymbolTable
 from pytest_execugraph.source.imports import Import, is_standard
+from pytest_execugraph.source.known_imports import KnownImports
 from pytest_execugraph.source.stdlib import BUILTINS, exports, guess_imports
 from pytest_execugraph.source.target_module import TargetModule
 
@@ -14,11 +15,20 @@ _TYPING_MODULES = {"typing", "collections.abc", "typing_extensions"}
 
 
 class ImportFinder:
-    """Weighs a module's own imports, the reply's, and guesses from the standard library."""
+    """Weighs a module's own imports, the reply's, the project's, and the standard library.
+
+    ``circular`` collects the imports that must stand inside the functions that use them.
+    """
 
     def __init__(
-        self, symbols: SymbolTable, module: TargetModule, modules: Sequence[TargetModule]
+        self,
+        symbols: SymbolTable,
+        module: TargetModule,
+        modules: Sequence[TargetModule],
+        known: KnownImports | None,
     ) -> None:
+        self.circular: list[Import] = []
+        self._known = known
         self._symbols = symbols
         self._module = module
         self._siblings = [each for each in modules if each is not module]
@@ -70,11 +80,34 @@ class ImportFinder:
             relative = [each for each in given if each.module.startswith(".")]
             patch.imports += relative or [Import(sibling.file.name, name)]
         elif found := given or self._from_star(name, attributes):
-            patch.imports += found
+            for each in found:
+                self._add(patch, self.corrected(patch, each))
         elif name not in BUILTINS and not module.gets_by_star(name):
-            for guess in guess_imports(name, attributes):
-                patch.imports.append(guess)
+            own_name = self._known and self._known.find(module.file.name, name, attributes)
+            for guess in [own_name] if own_name else guess_imports(name, attributes):
+                self._add(patch, guess)
                 patch.repairs.append(f"added `{guess}`")
+
+    def corrected(self, patch: ModulePatch, entry: Import) -> Import:
+        """Return an import of the reply's or, if it leads nowhere, the project's for that name."""
+        if not (self._known and entry.name and self._known.is_wrong(self._absolute(entry))):
+            return entry
+        if not (found := self._known.find(self._module.file.name, entry.name, set())):
+            return entry
+        right = replace(found, asname=entry.asname or found.asname)
+        patch.repairs.append(f"changed `{entry}` to `{right}`")
+        return right
+
+    def _add(self, patch: ModulePatch, entry: Import) -> None:
+        if self._known and self._known.is_circular(self._module.file.name, self._absolute(entry)):
+            self.circular.append(entry)
+        else:
+            patch.imports.append(entry)
+
+    def _absolute(self, entry: Import) -> Import:
+        file = self._module.file
+        module = entry.absolute(file.name, is_package=file.path.name == "__init__.py")
+        return replace(entry, module=module)
 
     def _from_star(self, name: str, attributes: Set[str]) -> list[Import]:
         """Import one name in place of the reply's ``*``, which could replace the module's own."""
@@ -95,8 +128,7 @@ class ImportFinder:
             return False
         file = self._module.file
         if entry.module.startswith("."):
-            is_package = file.path.name == "__init__.py"
-            return entry.absolute(file.name, is_package=is_package) == file.name
+            return self._absolute(entry).module == file.name
         return f".{file.name}".endswith(f".{entry.module}")
 
 

@@ -3,6 +3,7 @@
 import ast
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 
 from pytest_execugraph.base.errors import UnusableReplyError
 from pytest_execugraph.base.problem import Target
@@ -13,19 +14,21 @@ from pytest_execugraph.patches.patch import ModulePatch, Patch
 from pytest_execugraph.patches.special_methods import implied_members
 from pytest_execugraph.source import scopes
 from pytest_execugraph.source.imports import LAZY_ANNOTATIONS
+from pytest_execugraph.source.known_imports import KnownImports
 from pytest_execugraph.source.stdlib import BUILTIN_METHODS, BUILTINS
 from pytest_execugraph.source.syntax import AssignmentNode, DefinitionNode, is_stand_in, last_name
 from pytest_execugraph.source.target_module import TargetModule
+from pytest_execugraph.source.text.local_imports import correct_imports, import_in_functions
 from pytest_execugraph.source.text.rewriting import quote_annotations, rename, unused_name
 from pytest_execugraph.source.text.snippets import Snippet
 
 MOST_HELPERS = 500
 
 
-def link(parts: Sequence[Matches]) -> Patch:
+def link(parts: Sequence[Matches], known: KnownImports | None = None) -> Patch:
     """Return the patch for all modules. Raise ``UnusableReplyError`` if a helper is broken."""
     modules = [part.module for part in parts]
-    patch = tuple(_Linker(part, modules).run() for part in parts)
+    patch = tuple(_Linker(part, modules, known).run() for part in parts)
     # Code without a label is offered to every module, and one of them may have taken it.
     placed = {name for part in patch for names in part.additions.values() for name in names}
     for part in patch:
@@ -36,13 +39,15 @@ def link(parts: Sequence[Matches]) -> Patch:
 class _Linker:
     """Follows the names in one module's new code, from the targets outwards."""
 
-    def __init__(self, matches: Matches, modules: Sequence[TargetModule]) -> None:
+    def __init__(
+        self, matches: Matches, modules: Sequence[TargetModule], known: KnownImports | None
+    ) -> None:
         self._matches, self._symbols, self._module = matches, matches.symbols, matches.module
         self._patch = ModulePatch(
             matches.module, repairs=list(matches.repairs), notes=list(matches.notes)
         )
         self._new = new_definitions(matches.symbols, matches.module, modules)
-        self._imports = ImportFinder(matches.symbols, matches.module, modules)
+        self._imports = ImportFinder(matches.symbols, matches.module, modules, known)
         # Each snippet of the patch, with the name of the class or function that it goes into.
         self._queue: list[tuple[Snippet, str]] = []
         # The top-level names that the code uses, and the attributes that it reads from each.
@@ -267,7 +272,7 @@ class _Linker:
         return alias
 
     def _rewrite_snippets(self) -> None:
-        """Sort the snippets as in the reply, apply the aliases, and quote forward references."""
+        """Sort the snippets as in the reply, and mend their names, imports and annotations."""
         patch, module, order = self._patch, self._module, self._symbols.order
         additions = sorted(patch.additions, key=order.__getitem__)
         classes = {s.node.name: order[s] for s in additions if isinstance(s.node, ast.ClassDef)}
@@ -281,6 +286,9 @@ class _Linker:
                 later = {name for name, at in classes.items() if at >= order[snippet]}
             if not patch.lazy_annotations:
                 snippet = quote_annotations(snippet, later | module.typing_only)
+            snippet = correct_imports(snippet, partial(self._imports.corrected, patch))
+            for entry in self._imports.circular:
+                snippet = import_in_functions(snippet, entry)
             hidden = module.enclosing_names(inside)
             aliases = {old: new for old, new in self._aliases.items() if old not in hidden}
             return rename(snippet, aliases, scope="member" if is_member else "module")

@@ -17,6 +17,7 @@ from pytest_execugraph.replies.fences import Block
 from pytest_execugraph.replies.routing import route
 from pytest_execugraph.replies.shapes import readings
 from pytest_execugraph.replies.symbols import SymbolTable
+from pytest_execugraph.source.known_imports import KnownImports
 from pytest_execugraph.source.target_module import TargetModule
 
 
@@ -28,12 +29,14 @@ def read_reply(
     base: Patch = (),
     background: Patch = (),
     extras: Set[str] = frozenset(),
+    known: KnownImports | None = None,
 ) -> Patch:
     """Return the patch in a reply, or raise ``UnusableReplyError`` with feedback for the model.
 
     The reply may continue ``prefill`` or start afresh. Targets that it leaves out are taken from
     ``base``, or stay as they are. It may use the helpers of ``background``. Of its extras, those
-    are taken that ``extras`` names, that it names itself, or that ``base`` has.
+    are taken that ``extras`` names, that it names itself, or that ``base`` has. Imports that
+    it forgets or gets wrong come from ``known``.
     """
     wanted = named_in(reply).union(extras, *(part.extras.kept for part in base))
     parts = _best_reading(modules, reply, prefill, wanted)
@@ -57,7 +60,7 @@ def read_reply(
             f"The reply does not define {_listed(absent)}, which the tests import."
             " Write every missing definition in full."
         )
-    patch = link(parts)
+    patch = link(parts, known)
     if any(part.symbols.dropped for part in parts):
         patch[-1].repairs.append("dropped top-level statements that define nothing")
     return patch

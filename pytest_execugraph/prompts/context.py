@@ -1,18 +1,25 @@
 """All that prompts can say about one problem."""
 
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
+from functools import cached_property
 
 from pytest_execugraph.base.errors import TooLargeError
 from pytest_execugraph.base.problem import Target
 from pytest_execugraph.base.runs import TestResult
 from pytest_execugraph.discovery import DiscoveredProblem, Findings
-from pytest_execugraph.prompts.excerpt import Priority, location_of
+from pytest_execugraph.prompts.excerpt import location_of
 from pytest_execugraph.prompts.facts import ProblemFacts
 from pytest_execugraph.prompts.fitting import fit
 from pytest_execugraph.prompts.layout import lay_out
+from pytest_execugraph.prompts.lookup import ProjectLookup
 from pytest_execugraph.prompts.prefill import find_openings, task_as_prefill
-from pytest_execugraph.prompts.sections import SECTIONS
+from pytest_execugraph.prompts.sections import SECTIONS, modules
+from pytest_execugraph.prompts.sections.context_files import context_files
+from pytest_execugraph.source.known_imports import KnownImports
 from pytest_execugraph.source.module import walk
+
+_CHARACTERS_PER_TOKEN = 4
 
 
 class PromptContext:
@@ -26,21 +33,46 @@ class PromptContext:
         test_literals: The constants in the examples' code, which a solution should not look up.
     """
 
-    def __init__(self, facts: ProblemFacts) -> None:
-        self._problem = facts.problem
-        excerpts = [excerpt for section in SECTIONS for excerpt in section(facts)]
-        self._excerpts = sorted(excerpts, key=lambda excerpt: excerpt.priority)
-        self.task = lay_out(facts.problem, (e for e in excerpts if e.priority == Priority.TASK))
+    def __init__(
+        self, facts: ProblemFacts, project_imports: Callable[[], AbstractContextManager[None]]
+    ) -> None:
+        self._facts = facts
+        self._project_imports = project_imports
+        self._task = list(modules.task(facts))
+        self.task = lay_out(facts.problem, self._task)
         self.openings = find_openings(facts)
         self.preamble, in_prefill = task_as_prefill(facts)
         self._in_prefill = set(map(location_of, in_prefill))
         self.test_literals = _test_literals(facts)
 
-    def render(self, tokens: int, count: Callable[[str], int], *, opened: bool = False) -> str:
+    # What follows reads the project, which a problem with a stored solution never needs.
+
+    @cached_property
+    def imports(self) -> KnownImports:
+        """The imports that a reply may leave out, since the project tells what they are."""
+        facts, scan = self._facts, self._facts.scan
+        with self._project_imports():
+            return KnownImports(scan.index, scan.names, facts.neighbourhood, facts.test_files)
+
+    @cached_property
+    def lookup(self) -> ProjectLookup:
+        """The project's definitions by name."""
+        with self._project_imports():
+            return ProjectLookup(self._facts)
+
+    def render(
+        self,
+        tokens: int,
+        count: Callable[[str], int],
+        allowance: Callable[[int], int],
+        *,
+        opened: bool = False,
+    ) -> str:
         """Return the task and as much of the rest as fits in ``tokens``, by ``count``.
 
-        If the reply is ``opened`` with the preamble and the opening, what they say is left out.
-        Raise TooLargeError if the task alone does not fit.
+        ``allowance`` is told about how many tokens the project has to offer, and says how many of
+        them to take. If the reply is ``opened`` with the preamble and the opening, what they say
+        is left out. Raise TooLargeError if the task alone does not fit.
         """
         task_tokens = count(self.task)
         if task_tokens > tokens:
@@ -48,10 +80,13 @@ class PromptContext:
                 f"the stubs alone take {task_tokens:,} tokens, and the model's context has room for"
                 f" {max(tokens, 0):,}. Shorten the docstring, or raise synth_context_tokens"
             )
-        chosen = fit(self._excerpts, tokens - task_tokens, count)
+        with self._project_imports():
+            others = [excerpt for section in SECTIONS for excerpt in section(self._facts)]
+        offered = sum(len(excerpt.text) for excerpt in others) // _CHARACTERS_PER_TOKEN
+        chosen = fit(self._task, others, tokens - task_tokens, allowance(offered), count)
         if opened:
             chosen = [excerpt for excerpt in chosen if excerpt.location not in self._in_prefill]
-        return lay_out(self._problem, chosen)
+        return lay_out(self._facts.problem, chosen)
 
 
 def build_context(
@@ -61,7 +96,7 @@ def build_context(
     earlier_code: Mapping[Target, str] | None = None,
     results: Mapping[str, TestResult] | None = None,
 ) -> PromptContext:
-    """Gather a problem's excerpts. Raise UsageError if a marker names an unusable context file.
+    """Return a problem's context. Raise UsageError if a marker names an unusable context file.
 
     The last three arguments are described in ``ProblemFacts``.
     """
@@ -69,11 +104,10 @@ def build_context(
         facts = ProblemFacts(
             findings.scan, discovered, is_written, earlier_code or {}, results or {}
         )
-        return PromptContext(facts)
+        list(context_files(facts))  # An unusable file is an error before any model is asked.
+        return PromptContext(facts, findings.project_imports)
 
 
 def _test_literals(facts: ProblemFacts) -> frozenset[object]:
-    scan = facts.scan
-    reached = {definition for case in facts.examples for definition in scan.reach(case).definitions}
-    test_code = walk(definition for definition in reached if definition.outline in scan.test_code)
+    test_code = walk(each for each in facts.reached if each.outline in facts.scan.test_code)
     return frozenset(value for definition in test_code for value in definition.references.literals)

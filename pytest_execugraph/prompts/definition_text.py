@@ -1,4 +1,4 @@
-"""A definition as text for a prompt, at several lengths."""
+"""A definition as text for a prompt, at several lengths. Secrets are masked."""
 
 import ast
 
@@ -11,7 +11,7 @@ _LONGEST_EXCERPT = 1_600  # characters
 
 def as_task(definition: Definition) -> str:
     """Return a target with ``...`` for its ``raise NotImplementedError``, which models copy."""
-    text = definition.text
+    text = definition.masked_text
     for filler in empty_body(definition) or ():
         if isinstance(filler, ast.Raise):
             # Columns count bytes.
@@ -23,7 +23,7 @@ def as_task(definition: Definition) -> str:
 
 def whole(definition: Definition, *, decorated: bool) -> str:
     """Return all of a definition, with or without its decorators."""
-    return definition.text if decorated else _lines(definition, definition.node)
+    return definition.masked_text if decorated else _lines(definition, definition.node)
 
 
 def header(definition: Definition) -> str:
@@ -32,7 +32,7 @@ def header(definition: Definition) -> str:
     assert isinstance(node, (FunctionNode, ast.ClassDef))
     first = node.body[0]
     body_line = min(each.lineno for each in [first, *getattr(first, "decorator_list", ())])
-    lines = definition.outline.text(definition.first_line, body_line).split("\n")
+    lines = definition.outline.masked_text(definition.first_line, body_line).split("\n")
     # What precedes the body on its own line is either the end of the header or indentation.
     lines[-1] = lines[-1].encode()[: first.col_offset].decode(errors="ignore")
     while len(lines) > 1 and (not lines[-1].strip() or lines[-1].lstrip().startswith(("#", "@"))):
@@ -46,7 +46,7 @@ def opening(definition: Definition) -> str:
     assert isinstance(node, (FunctionNode, ast.ClassDef))
     if ast.get_docstring(node) is None or node.body[0].lineno == node.lineno:
         return header(definition)
-    return definition.outline.text(definition.first_line, node.body[0].end_lineno or 0)
+    return definition.outline.masked_text(definition.first_line, node.body[0].end_lineno or 0)
 
 
 def signature(definition: Definition) -> str:
@@ -60,15 +60,18 @@ def signature(definition: Definition) -> str:
 def class_summary(definition: Definition) -> str:
     """Return a class's header, docstring and fields, clipped."""
     if not (definition.members or definition.references.may_hold_stubs):
-        return clip(definition.text)
+        return clip(definition.masked_text)
     statements = getattr(definition.node, "body", ())
     fields = [_lines(definition, each) for each in statements if isinstance(each, AssignmentNode)]
     return clip("\n".join([opening(definition), *fields]))
 
 
 def clip(text: str, limit: int = _LONGEST_EXCERPT) -> str:
-    """Cut text to ``limit`` characters, and say so if any was lost."""
-    return text if len(text) <= limit else f"{text[:limit].rstrip()} ...  # cut short"
+    """Cut text to ``limit`` characters, at a line's end if one is near, and say so."""
+    if len(text) <= limit:
+        return text
+    line_end = text.rfind("\n", limit // 2, limit)
+    return f"{text[: limit if line_end < 0 else line_end].rstrip()} ...  # cut short"
 
 
 def enclosing_classes(definition: Definition) -> list[Definition]:
@@ -77,4 +80,4 @@ def enclosing_classes(definition: Definition) -> list[Definition]:
 
 
 def _lines(definition: Definition, node: ast.stmt) -> str:
-    return definition.outline.text(node.lineno, node.end_lineno or 0)
+    return definition.outline.masked_text(node.lineno, node.end_lineno or 0)

@@ -13,15 +13,13 @@ Location = tuple[str, int]
 class Priority(IntEnum):
     """Which excerpts get the room in a prompt, from first to last.
 
-    Those after ``REQUESTED`` are left out once the prompt is long, even if the window has room.
+    ``ESSENTIAL`` and ``USEFUL`` ones share ``synth_prompt_tokens``. The others come on top.
     """
 
     TASK = 0  # the stubs. They are never left out or cut
-    ESSENTIAL = 1  # what the stubs mention, their module's imports, and the first tests
+    ESSENTIAL = 1  # what the stubs mention, their class, and the first test
     REQUESTED = 2  # text that the user asked for. It is cut to fit
-    NEARBY = 3  # the rest of the stubs' class and module, and the first tests' fixtures
-    BACKGROUND = 4  # other code that a solution may call or imitate
-    EXTRA = 5  # further tests, and the code that tests import
+    USEFUL = 3  # everything else, in the order of its relevance
 
 
 class Position(IntEnum):
@@ -50,7 +48,7 @@ class Section:
 class Excerpt:
     """Text for one location in one section.
 
-    Of two that are chosen for one location, the later replaces the earlier. That is how a
+    Of two that are chosen for one location, the longer replaces the shorter. That is how a
     signature grows into a whole function when there is room.
     """
 
@@ -60,13 +58,17 @@ class Excerpt:
     location: Location
     # The headers of the classes around it, which are shown whenever it is.
     headers: tuple[tuple[Location, str], ...] = ()
+    # From 0 to 1: how likely a solution is to need it. It orders the excerpts of one priority.
+    relevance: float = 0.5
 
 
-def quote(definition: Definition, section: Section, priority: Priority, text: str) -> Excerpt:
+def quote(
+    definition: Definition, section: Section, priority: Priority, text: str, relevance: float = 0.5
+) -> Excerpt:
     """Return an excerpt that shows ``text`` for a definition, within the classes around it."""
     classes = definition_text.enclosing_classes(definition)
     headers = tuple((location_of(owner), definition_text.header(owner)) for owner in classes)
-    return Excerpt(section, priority, text, location_of(definition), headers)
+    return Excerpt(section, priority, text, location_of(definition), headers, relevance)
 
 
 def location_of(definition: Definition) -> Location:

@@ -1,11 +1,13 @@
 """What a prompt section can draw on."""
 
 from collections.abc import Callable, Mapping
+from functools import cached_property
 
 from pytest_execugraph.base.problem import Target
 from pytest_execugraph.base.runs import TestResult
 from pytest_execugraph.discovery import DiscoveredProblem, StaticScan
-from pytest_execugraph.source.module import Definition
+from pytest_execugraph.source.module import Definition, SourceModule
+from pytest_execugraph.source.neighbourhood import Neighbourhood
 
 
 class ProblemFacts:
@@ -49,6 +51,31 @@ class ProblemFacts:
             for definition in [nested] if nested else scan.definition(target.module, target.name):
                 if definition.node.lineno == target.line:
                     self.definitions[target] = definition
+
+    @cached_property
+    def reached(self) -> set[Definition]:
+        """All that the examples can get to by name, in test code and in the project."""
+        return {each for case in self.examples for each in self.scan.reach(case).definitions}
+
+    @cached_property
+    def held_out(self) -> set[Definition]:
+        """What only the holdouts get to. A value among these may be their data."""
+        reached = {each for case in self.hidden for each in self.scan.reach(case).definitions}
+        return reached - self.reached
+
+    @cached_property
+    def test_files(self) -> list[SourceModule]:
+        """The examples' own files, their conftests, and the helpers that they use."""
+        own = [outline for case in self.examples for outline in self.scan.outlines[case]]
+        helpers = {each.outline for each in self.reached} & self.scan.test_code
+        return list(dict.fromkeys([*own, *sorted(helpers, key=lambda outline: outline.path)]))
+
+    @cached_property
+    def neighbourhood(self) -> Neighbourhood:
+        """The project's modules that a solution could use."""
+        homes = [module.name for module in self.problem.modules]
+        used = {each.outline for each in self.reached} - self.scan.test_code
+        return Neighbourhood(self.scan.index, homes, sorted(used, key=lambda outline: outline.path))
 
     def is_unwritten(self, definition: Definition) -> bool:
         """Return True for a stub that has no code yet, and does not look empty on purpose."""

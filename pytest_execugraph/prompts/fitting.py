@@ -1,53 +1,71 @@
-"""Chooses the excerpts that a model's context window has room for."""
+"""Chooses the excerpts that a prompt has room for."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from pytest_execugraph.prompts.excerpt import Excerpt, Priority
+from pytest_execugraph.prompts.excerpt import Excerpt, Location, Priority, Section
 
-# On a CPU, reading a prompt can take longer than writing the answer, and a small model loses the
-# task in a long one. So material that is merely useful stops here, however large the window is.
-COMFORTABLE_TOKENS = 1_200
-_SECTION_TOKENS = 24  # for a title and a fence
-_GAP_TOKENS = 2  # for the line breaks around an excerpt
+_SECTION_TOKENS = 16  # for a title and a fence
+_GAP_TOKENS = 1  # for the line breaks around an excerpt
 _SHORTEST_CUT_TOKENS = 100
 _MOST_CHARACTERS_PER_TOKEN = 8
+# An excerpt of this length must be twice as relevant as a single word, to come before it.
+_LONG_CHARACTERS = 2_000
 
 
-def fit(excerpts: Sequence[Excerpt], room: int, count: Callable[[str], int]) -> list[Excerpt]:
-    """Return the task's excerpts, and as many of the others as fit in ``room`` more tokens.
+def fit(
+    task: Sequence[Excerpt],
+    others: Sequence[Excerpt],
+    room: int,
+    allowance: int,
+    count: Callable[[str], int],
+) -> list[Excerpt]:
+    """Return the task's excerpts, and the best of the others that fit in ``room`` more tokens.
 
-    ``excerpts`` are sorted by priority. One that is too long is passed over for later, shorter
-    ones. ``count`` gives the number of tokens in a text.
+    Those that the user did not ask for also stay within the ``allowance``. One that is too long is
+    passed over for later, shorter ones. ``count`` gives the number of tokens in a text.
     """
-    chosen = [excerpt for excerpt in excerpts if excerpt.priority == Priority.TASK]
-    sections = {excerpt.section for excerpt in chosen}
-    headers = {header for excerpt in chosen for header in excerpt.headers}
-    texts = {(excerpt.location, excerpt.text) for excerpt in chosen}
-    requested_left = sum(excerpt.priority == Priority.REQUESTED for excerpt in excerpts)
-    used, comfortable = 0, COMFORTABLE_TOKENS
-    for excerpt in excerpts[len(chosen) :]:
-        if (excerpt.location, excerpt.text) in texts:
+    chosen = list(task)
+    sections = {excerpt.section for excerpt in task}
+    # The text that stands at each place so far.
+    shown: dict[tuple[Section, Location], str] = {}
+    for excerpt in task:
+        _note(excerpt, shown)
+    requested_left = sum(excerpt.priority == Priority.REQUESTED for excerpt in others)
+    used = 0
+    for excerpt in sorted(others, key=_rank):
+        section = excerpt.section
+        replaced = shown.get((section, excerpt.location), "")
+        if len(excerpt.text) <= len(replaced):
             continue
-        new_headers = [text for at, text in excerpt.headers if (at, text) not in headers]
-        frame = count("\n".join(new_headers)) + _GAP_TOKENS
-        if excerpt.section not in sections:
-            frame += _SECTION_TOKENS
+        new_headers = [text for at, text in excerpt.headers if (section, at) not in shown]
+        frame = count("\n".join(new_headers)) + _GAP_TOKENS - count(replaced)
+        if section not in sections:
+            frame += _SECTION_TOKENS + count(section.title)
         if excerpt.priority == Priority.REQUESTED:
-            # These share three quarters of the room that is left, and come on top of the rest.
+            # These share three quarters of the room that is left.
             share = (room - used) * 3 // (4 * requested_left)
             requested_left -= 1
             excerpt = _cut(excerpt, share - frame, count)
-            comfortable += frame + count(excerpt.text)
+            allowance += frame + count(excerpt.text)
         cost = frame + count(excerpt.text)
-        limit = room if excerpt.priority <= Priority.REQUESTED else min(room, comfortable)
-        if used + cost <= limit:
+        if used + cost <= min(room, allowance):
             used += cost
             chosen.append(excerpt)
-            sections.add(excerpt.section)
-            headers.update(excerpt.headers)
-            texts.add((excerpt.location, excerpt.text))
+            sections.add(section)
+            _note(excerpt, shown)
     return chosen
+
+
+def _rank(excerpt: Excerpt) -> tuple[Priority, float]:
+    """Return a key that puts first what gives the most for its length."""
+    return excerpt.priority, -excerpt.relevance / (1 + len(excerpt.text) / _LONG_CHARACTERS)
+
+
+def _note(excerpt: Excerpt, shown: dict[tuple[Section, Location], str]) -> None:
+    for location, header in excerpt.headers:
+        shown.setdefault((excerpt.section, location), header)
+    shown[excerpt.section, excerpt.location] = excerpt.text
 
 
 def _cut(excerpt: Excerpt, tokens: int, count: Callable[[str], int]) -> Excerpt:

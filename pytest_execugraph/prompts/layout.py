@@ -13,7 +13,8 @@ def lay_out(problem: Problem, excerpts: Iterable[Excerpt]) -> str:
         texts = sections.setdefault(excerpt.section, {})
         for location, header in excerpt.headers:
             texts.setdefault(location, header)
-        texts[excerpt.location] = excerpt.text
+        if len(excerpt.text) >= len(texts.get(excerpt.location, "")):
+            texts[excerpt.location] = excerpt.text
     in_order = sorted(sections, key=lambda section: section.position)
     parts = [_block(section, sections[section]) for section in in_order]
     for module in problem.modules:
@@ -26,7 +27,7 @@ def _block(section: Section, texts: dict[Location, str]) -> str:
     """Return the title and the fenced texts, with a blank line before each definition."""
     body = ""
     for _, text in sorted(texts.items()):
-        set_apart = "\n" in text or text.lstrip().startswith(("def ", "class "))
+        set_apart = "\n" in text or text.lstrip().startswith(("def ", "class ", "# module "))
         body += f"\n\n{text}" if set_apart and not body.endswith(":") else f"\n{text}"
     body = body.lstrip("\n")
     fence = "````" if "```" in body else "```"

@@ -26,7 +26,7 @@ def pieces(statement: Definition, targets: Sequence[Definition]) -> Iterator[Pie
     inside = [target for target in targets if first <= target.node.lineno <= last]
     if not inside:
         is_long = isinstance(node, FunctionNode) and len(statement.text) > _LONGEST_NEIGHBOUR
-        text = definition_text.signature(statement) if is_long else statement.text
+        text = definition_text.signature(statement) if is_long else statement.masked_text
         yield first, Priority.ESSENTIAL, definition_text.clip(text)
     elif inside[0].node is node:
         yield first, Priority.TASK, definition_text.as_task(inside[0])
@@ -37,7 +37,7 @@ def pieces(statement: Definition, targets: Sequence[Definition]) -> Iterator[Pie
             headers -= set(range(inner.first_line, (child.end_lineno or 0) + 1))
             yield from pieces(inner, inside)
         for line in sorted(headers):
-            if (text := statement.outline.text(line, line)).strip():
+            if (text := statement.outline.masked_text(line, line)).strip():
                 yield line, Priority.TASK, text
 
 

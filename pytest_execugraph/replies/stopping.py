@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence, Set
+from collections.abc import Container, Sequence, Set
 from itertools import islice
 
 from pytest_execugraph.replies.completeness import is_finished, undefined_names
@@ -51,12 +51,17 @@ def is_counting(text: str) -> bool:
 
 
 def end_of_code(
-    prefill: str, text: str, targets: Sequence[str], known: Set[str] = frozenset()
+    prefill: str,
+    text: str,
+    targets: Sequence[str],
+    known: Set[str] = frozenset(),
+    importable: Container[str] = (),
 ) -> int | None:
     """Return the offset at which to cut a reply that continues the prefill, or None to go on.
 
     A reply that starts afresh is never cut: its answer may follow prose or a draft. Nor is one
     that still needs a helper, which is a name that it reads and neither it nor ``known`` has.
+    After the closing fence, an ``importable`` name is no reason to go on.
     """
     if len(text) > _LONGEST_WATCHED or not _continues(prefill, text):
         return None
@@ -75,7 +80,9 @@ def end_of_code(
         if is_fence:
             # A helper may follow in another block. An unknown method is more likely inherited.
             owed = undefined_names("".join(written)) - known if in_code else set()
-            goes_on = _MODULE_LABEL in whole[offset:] or any(name[0] != "." for name in owed)
+            goes_on = _MODULE_LABEL in whole[offset:] or any(
+                name[0] != "." and name not in importable for name in owed
+            )
             if in_code and not goes_on:
                 return offset - len(prefill)
             in_code = not in_code

@@ -31,7 +31,7 @@ class ImportGraph:
             for entry, where in outline.imports:
                 # An eager import runs when the file is imported, and must succeed.
                 eager = where.kind != "function" and not entry.optional
-                for name in _loaded_by(outline.absolute(entry), entry.name):
+                for name in loaded_by(outline.absolute(entry), entry.name):
                     module = index.module(name)
                     if module:
                         self._importers[name].add(outline)
@@ -59,7 +59,7 @@ class ImportGraph:
         return reachable(self._loads[outline], self._loads.__getitem__)
 
 
-def _loaded_by(module: str, name: str | None) -> list[str]:
+def loaded_by(module: str, name: str | None) -> list[str]:
     """Return the modules that ``from a.b import c`` may load: ``a``, ``a.b`` and ``a.b.c``."""
     parts = [*module.split("."), *([name] if name and name != "*" else [])]
     return [".".join(parts[: count + 1]) for count in range(len(parts))]

@@ -9,6 +9,7 @@ from typing import Literal
 
 from pytest_execugraph.source import references as refs
 from pytest_execugraph.source.imports import Import
+from pytest_execugraph.source.secrets import mask_secrets
 from pytest_execugraph.source.syntax import (
     AssignmentNode,
     DefinitionNode,
@@ -64,6 +65,11 @@ class Definition:
     @property
     def text(self) -> str:
         return self.outline.text(self.first_line, self.node.end_lineno or self.node.lineno)
+
+    @property
+    def masked_text(self) -> str:
+        """The text with stars in place of secrets, for a prompt."""
+        return self.outline.masked_text(self.first_line, self.node.end_lineno or self.node.lineno)
 
     def children(self) -> "list[Definition]":
         """Return a class's members as one list."""
@@ -146,6 +152,14 @@ class SourceModule:
     def text(self, first: int, last: int) -> str:
         """Return the lines from ``first`` to ``last``, counted from 1."""
         return "\n".join(self._lines[first - 1 : last])
+
+    def masked_text(self, first: int, last: int) -> str:
+        """Like ``text``, with stars in place of secrets."""
+        return "\n".join(self._masked_lines[first - 1 : last])
+
+    @cached_property
+    def _masked_lines(self) -> list[str]:
+        return mask_secrets("\n".join(self._lines)).split("\n")
 
     def absolute(self, entry: Import) -> str:
         """Return the module that an import names, with leading dots resolved."""

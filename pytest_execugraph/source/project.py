@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.machinery import ModuleSpec, all_suffixes
+from itertools import islice
 from pathlib import Path
 
 from pytest_execugraph.base import limits
@@ -54,6 +55,7 @@ class ProjectIndex:
         self._owned: dict[Path, bool] = {}
         self._wanted_by: dict[str, Path] = {}  # the test file that asks for a top-level module
         self._marks: dict[Path, list[str]] = {}
+        self._listings: dict[Path, list[Path]] = {}
         self._scripts: dict[str, Path] = {}  # files that no import name leads to, by our name
 
     def forget_modules(self) -> None:
@@ -132,6 +134,13 @@ class ProjectIndex:
         for folder, folders, files in os.walk(start):
             folders[:] = sorted(d for d in folders if not self._ignored(Path(folder, d)))
             yield from (Path(folder, name) for name in sorted(files) if name.endswith(".py"))
+
+    def source_files(self, folder: Path) -> list[Path]:
+        """Return the Python files under a folder that are no test code, up to a limit."""
+        if folder not in self._listings:
+            files = (path for path in self.python_files(folder) if not self.is_test_code(path))
+            self._listings[folder] = list(islice(files, limits.NEIGHBOURING_FILES))
+        return self._listings[folder]
 
     def want(self, name: str, test_file: Path) -> None:
         """Record that a marker names this module, so that it may be created."""

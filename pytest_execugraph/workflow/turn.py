@@ -67,7 +67,10 @@ class AgentTurn:
         kept = call.kept.proposal if call and call.kept else None
         modules, base = self._job.discovered.problem.modules, self._state.proposal or kept
         prefill, background = self.text_of(reply).prefill, self._job.background
-        proposal = propose(modules, reply.text, prefill=prefill, base=base, background=background)
+        known = self._job.context.imports
+        proposal = propose(
+            modules, reply.text, prefill=prefill, base=base, background=background, known=known
+        )
         # The kept part stands, even where the reply writes it again.
         return proposal.overlaid_with(kept) if kept else proposal
 

@@ -143,7 +143,10 @@ def _read_again(
     """Return the proposal with the reply's code for more targets. Its own stay as they were."""
     modules = job.findings.with_more(job.discovered, more)
     text, prefill = reply.text, reply.prefill
-    wider = propose(modules, text, prefill=prefill, base=proposal, background=job.background)
+    known = job.context.imports
+    wider = propose(
+        modules, text, prefill=prefill, base=proposal, background=job.background, known=known
+    )
     return wider.overlaid_with(proposal) if proposal else wider
 
 

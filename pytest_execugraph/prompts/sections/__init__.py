@@ -15,16 +15,18 @@ from pytest_execugraph.prompts.sections import (
     context_files,
     earlier_parts,
     examples,
-    imported_code,
     modules,
+    project_code,
+    settings,
 )
 
-# Among excerpts of one priority, those of an earlier function get the room first.
+# Among excerpts of one priority and relevance, those of an earlier function get the room first.
 SECTIONS: list[Callable[[ProblemFacts], Iterable[Excerpt]]] = [
-    modules.target_modules,
+    modules.around_the_targets,
     arguments.recorded_arguments,
     earlier_parts.earlier_parts,
     context_files.context_files,
     examples.example_tests,
-    imported_code.imported_by_tests,
+    settings.settings,
+    project_code.project_code,
 ]

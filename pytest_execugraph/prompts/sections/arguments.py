@@ -29,7 +29,7 @@ def recorded_arguments(facts: ProblemFacts) -> Iterator[Excerpt]:
         for number, text in enumerate(_describe_calls(facts, target)):
             characters += len(text)
             is_essential = characters <= _ESSENTIAL_CHARACTERS
-            priority = Priority.ESSENTIAL if is_essential else Priority.BACKGROUND
+            priority = Priority.ESSENTIAL if is_essential else Priority.USEFUL
             yield Excerpt(_SECTION, priority, text, (f"arguments {position:04}", number))
 
 

@@ -11,5 +11,6 @@ def earlier_parts(facts: ProblemFacts) -> Iterator[Excerpt]:
     """Yield that code. A constructor comes first, since it names the state that methods use."""
     for target, code in facts.earlier_code.items():
         section = Section(f"Already written, in `{target.module}`")
-        priority = Priority.ESSENTIAL if target.name.endswith(".__init__") else Priority.NEARBY
-        yield Excerpt(section, priority, clip(code.strip()), (target.name, target.line or 0))
+        priority = Priority.ESSENTIAL if target.name.endswith(".__init__") else Priority.USEFUL
+        location = (target.name, target.line or 0)
+        yield Excerpt(section, priority, clip(code.strip()), location, relevance=0.7)

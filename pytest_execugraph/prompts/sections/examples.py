@@ -11,7 +11,12 @@ from pytest_execugraph.source.module import Definition
 from pytest_execugraph.source.references import find_references
 
 _SECTION = Section("Tests", Position.AFTER_TASK)
-_ESSENTIAL_TESTS = 3
+# The relevance of the first tests, and of those after them. It falls fast enough for the project's
+# code to get its share of a short prompt.
+_RELEVANCE = (0.9, 0.75, 0.6, 0.5, 0.45, 0.4)
+_FURTHER_TESTS = 0.1
+# Only the start of a long test is that relevant.
+_START_CHARACTERS = 600
 _PARAMETER_SETS = 5
 
 
@@ -23,23 +28,29 @@ def example_tests(facts: ProblemFacts) -> Iterator[Excerpt]:
     for case in facts.examples:
         # A doctest in a module is shown already, as part of its docstring.
         if case.doctest and case.path.suffix != ".py":
-            yield Excerpt(_SECTION, Priority.NEARBY, clip(case.doctest), (case.id, 0))
+            yield Excerpt(_SECTION, Priority.USEFUL, clip(case.doctest), (case.id, 0), (), 0.8)
     held_out = {d for case in facts.hidden if not case.whole_file for d in scan.seeds(case)[:1]}
     functions = _test_functions(facts)
     for position, test in enumerate(_varied_first(scan, list(functions))):
-        priority = Priority.ESSENTIAL if position < _ESSENTIAL_TESTS else Priority.EXTRA
+        priority = Priority.USEFUL if position else Priority.ESSENTIAL
+        relevance = _RELEVANCE[position] if position < len(_RELEVANCE) else _FURTHER_TESTS
         cases = functions[test]
         # If some of a test's parameters are held out, any decorator might lead to them. Comments
         # then give the visible ones.
         decorated = test not in held_out
-        text = whole(test, decorated=decorated)
+        # Nothing is masked in the test itself, where a made-up password may be what is asked for.
+        first_line = test.first_line if decorated else test.node.lineno
+        text = test.outline.text(first_line, test.node.end_lineno or first_line)
         if not decorated:
             comments = "".join(f"# with {case.parameters()}\n" for case in cases[:_PARAMETER_SETS])
             text = textwrap.indent(comments, " " * test.node.col_offset) + text
-        yield quote(test, _SECTION, priority, clip(text))
+        yield quote(test, _SECTION, priority, clip(text, _START_CHARACTERS), relevance)
+        yield quote(test, _SECTION, Priority.USEFUL, clip(text), relevance / 2)
         fixtures = scan.seeds(cases[0])[1:] if cases else []
         for helper, text in _helpers(scan, test, fixtures, held_out):
-            yield quote(helper, _SECTION, max(priority, Priority.NEARBY), text)
+            # A test cannot be read without its own file's data. A shared factory's name says enough.
+            share = 0.8 if helper.outline is test.outline else 0.25
+            yield quote(helper, _SECTION, Priority.USEFUL, text, relevance * share)
 
 
 def _test_functions(facts: ProblemFacts) -> dict[Definition, list[CollectedTest]]:

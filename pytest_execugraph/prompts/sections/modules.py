@@ -6,98 +6,129 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from pytest_execugraph.base.problem import Module
-from pytest_execugraph.prompts import definition_text, surroundings
+from pytest_execugraph.prompts import definition_text, summaries, surroundings
 from pytest_execugraph.prompts.definition_text import clip, enclosing_classes
 from pytest_execugraph.prompts.excerpt import Excerpt, Position, Priority, Section, quote
 from pytest_execugraph.prompts.facts import ProblemFacts
-from pytest_execugraph.prompts.sections.imported_code import imported_by, unwritten_section
+from pytest_execugraph.prompts.relevance import Relevance, relevance_for
+from pytest_execugraph.prompts.sections.project_code import unwritten_section
 from pytest_execugraph.source.module import Definition, SourceModule
+from pytest_execugraph.source.project_settings import is_settings_class, is_settings_module
 
-_EXAMPLE_BODIES = 2
 _LONGEST_VARIABLE = 400  # characters
 _CONSTRUCTORS = ("__init__", "__post_init__")
+_IMPORT = 0.8
+_SAME_CLASS = 0.7
+# The relevance of the nearest bodies, and of the others.
+_BODIES = (0.5, 0.35)
+_FURTHER_BODIES = 0.02
 
 
-def target_modules(facts: ProblemFacts) -> Iterator[Excerpt]:
-    """Yield each of the problem's modules that exists, followed by the code that it imports."""
+def task(facts: ProblemFacts) -> Iterator[Excerpt]:
+    """Yield the stubs, and the classes that lack a member."""
+    for module, outline, section in _modules(facts):
+        targets = _targets_in(facts, outline)
+        yield from (e for e in _nested(targets, section) if e.priority == Priority.TASK)
+        for owner in _lacking_members(facts, module):
+            yield quote(owner, section, Priority.TASK, definition_text.opening(owner))
+        for target in targets:
+            if not target.container:
+                yield quote(target, section, Priority.TASK, definition_text.as_task(target))
+
+
+def around_the_targets(facts: ProblemFacts) -> Iterator[Excerpt]:
+    """Yield the rest of each of the problem's modules, nearest to the targets first."""
+    relevance = relevance_for(facts)
+    for module, outline, section in _modules(facts):
+        targets = _targets_in(facts, outline)
+        yield from (e for e in _nested(targets, section) if e.priority != Priority.TASK)
+        # None stands for the module itself.
+        owners = {target.parent for target in targets}.union(_lacking_members(facts, module))
+        mentioned = set(re.findall(r"\w+", " ".join(target.text for target in targets)))
+        bodies = iter(_BODIES)
+        for definition in _others_nearest_first(outline, targets):
+            same_class = definition.parent is not None and definition.parent in owners
+            is_constructor = same_class and definition.name in _CONSTRUCTORS
+            is_essential = definition.name in mentioned or definition in owners or is_constructor
+            priority = Priority.ESSENTIAL if is_essential else Priority.USEFUL
+            score = max(relevance.scores.get(definition, 0.3), _SAME_CLASS * same_class)
+            if isinstance(definition.node, ast.Import | ast.ImportFrom):
+                score = _IMPORT
+            text = _text(definition, relevance, in_full=definition in owners or is_constructor)
+            is_shown = definition.parent not in owners and summaries.is_in_class_summary(definition)
+            if facts.is_unwritten(definition):
+                # Few solutions need one that is still to be written.
+                yield quote(definition, unwritten_section(outline), priority, text, score / 3)
+            elif text and not (definition.parent and is_shown):
+                yield quote(definition, section, priority, text, score)
+
+            # A neighbour's body shows the house style, and how the class's state is used.
+            if definition.kind == "function" and not _is_empty(facts, definition):
+                is_neighbour = same_class or (None in owners and not definition.parent)
+                score = next(bodies, _FURTHER_BODIES) if is_neighbour else _FURTHER_BODIES / 2
+                yield quote(
+                    definition, section, Priority.USEFUL, clip(definition.masked_text), score
+                )
+
+
+def _modules(facts: ProblemFacts) -> Iterator[tuple[Module, SourceModule, Section]]:
+    """Yield each of the problem's modules that exists, with its source and its section."""
     for module in facts.problem.modules:
         outline = facts.scan.index.module(module.name)
         if isinstance(outline, SourceModule):
-            section = Section(f"Module `{module.name}`", Position.TASK)
-            yield from _nested_targets(facts, outline, section)
-            for definition, priority, text in _contents(facts, module, outline):
-                is_other_stub = priority != Priority.TASK and facts.is_unwritten(definition)
-                place = unwritten_section(outline) if is_other_stub else section
-                yield quote(definition, place, priority, text)
-            yield from imported_by(facts, outline, Priority.BACKGROUND)
+            yield module, outline, Section(f"Module `{module.name}`", Position.TASK)
 
 
-def _nested_targets(
-    facts: ProblemFacts, outline: SourceModule, section: Section
-) -> Iterator[Excerpt]:
+def _targets_in(facts: ProblemFacts, outline: SourceModule) -> list[Definition]:
+    return [each for each in facts.definitions.values() if each.outline is outline]
+
+
+def _lacking_members(facts: ProblemFacts, module: Module) -> Iterator[Definition]:
+    for missing in module.targets:
+        if missing.kind == "missing" and "." in missing.name:
+            yield facts.scan.definition(module.name, missing.name.rpartition(".")[0])[-1]
+
+
+def _nested(targets: list[Definition], section: Section) -> Iterator[Excerpt]:
     """Yield the functions and blocks that have targets inside."""
-    targets = [each for each in facts.definitions.values() if each.outline is outline]
     for container in dict.fromkeys(each.container for each in targets if each.container):
         for line, priority, text in surroundings.pieces(container, targets):
             excerpt = quote(container, section, priority, text)
-            yield replace(excerpt, location=(str(outline.path), line))
+            yield replace(excerpt, location=(str(container.outline.path), line))
 
 
-def _contents(
-    facts: ProblemFacts, module: Module, outline: SourceModule
-) -> Iterator[tuple[Definition, Priority, str]]:
-    """Yield a module's definitions with their priority and text, nearest to the targets first."""
-    targets = [each for each in facts.definitions.values() if each.outline is outline]
-    owners = {target.parent for target in targets}  # None stands for the module itself.
-    for missing in module.targets:
-        if missing.kind == "missing" and "." in missing.name:
-            owner = facts.scan.definition(module.name, missing.name.rpartition(".")[0])[-1]
-            owners.add(owner)
-            yield owner, Priority.TASK, definition_text.opening(owner)
-    mentioned = set(re.findall(r"\w+", " ".join(target.text for target in targets)))
-    containers = {target.container for target in targets}
-    bodies = 0
-    for definition in _nearest_first(outline, targets):
-        same_class = definition.parent is not None and definition.parent in owners
-        is_constructor = definition.kind == "function" and definition.name in _CONSTRUCTORS
-        if definition.name in mentioned or definition in owners or (is_constructor and same_class):
-            priority = Priority.ESSENTIAL
-        elif same_class or not definition.parent:
-            priority = Priority.NEARBY
-        else:
-            priority = Priority.BACKGROUND
-
-        stub = facts.scan.stubs.get(definition)
-        if definition in targets:
-            yield definition, Priority.TASK, definition_text.as_task(definition)
-        elif definition in containers:
-            continue  # It is shown around its targets.
-        elif any(owner in targets for owner in enclosing_classes(definition)):
-            continue  # It is shown with its class.
-        elif definition.kind == "class":
-            yield definition, priority, definition_text.class_summary(definition)
-        elif facts.is_unwritten(definition) or (stub and not stub.excuse):
-            # Its body says nothing. Few solutions need one that is still to be written.
-            is_remote = facts.is_unwritten(definition) and priority != Priority.ESSENTIAL
-            priority = Priority.EXTRA if is_remote else priority
-            yield definition, priority, definition_text.signature(definition)
-        elif is_constructor:
-            yield definition, priority, clip(definition.text)
-        elif definition.kind == "function":
-            yield definition, priority, definition_text.signature(definition)
-            # A neighbour's body shows the house style, and how the class's state is used.
-            if bodies < _EXAMPLE_BODIES and (same_class or None in owners):
-                bodies += 1
-                yield definition, Priority.BACKGROUND, clip(definition.text)
-        elif isinstance(definition.node, ast.Import | ast.ImportFrom):
-            yield definition, Priority.ESSENTIAL, definition.text
-        elif definition.kind == "variable":
-            yield definition, priority, clip(definition.text, _LONGEST_VARIABLE)
-        elif definition is outline.top[0] and ast.get_docstring(outline.tree):
-            yield definition, Priority.NEARBY, clip(definition.text)
+def _others_nearest_first(outline: SourceModule, targets: list[Definition]) -> list[Definition]:
+    """Return what is not shown with a target, by its distance from the first or else the end."""
+    with_targets = {*targets, *(target.container for target in targets)}
+    others = []
+    for each in outline.definitions:
+        if each not in with_targets and set(targets).isdisjoint(enclosing_classes(each)):
+            others.append(each)
+    anchors = targets or outline.top[-1:]  # Missing names will go at the end.
+    return sorted(others, key=lambda each: abs(each.node.lineno - anchors[0].node.lineno))
 
 
-def _nearest_first(outline: SourceModule, targets: list[Definition]) -> list[Definition]:
-    """Sort by distance from the first target or else from the end, where missing names will go."""
-    anchors = targets or outline.top[-1:]
-    return sorted(outline.definitions, key=lambda d: abs(d.node.lineno - anchors[0].node.lineno))
+def _text(definition: Definition, relevance: Relevance, *, in_full: bool) -> str:
+    """Return the short form of a definition, or nothing for a statement that defines none."""
+    outline, gained = definition.outline, relevance.gained.get(definition, ())
+    if definition.kind == "class":
+        if is_settings_class(definition):
+            return summaries.settings_summary(definition)
+        if in_full:
+            fields = summaries.gained_fields(definition, gained)
+            return "\n".join([definition_text.class_summary(definition), *fields])
+        return summaries.summary(definition, gained)
+    if definition.kind == "function":
+        return clip(definition.masked_text) if in_full else definition_text.signature(definition)
+    if definition.kind == "variable" and is_settings_module(outline):
+        return summaries.name_and_type(definition)
+    is_docstring = definition is outline.top[0] and ast.get_docstring(outline.tree)
+    if definition.kind == "variable" or is_docstring:
+        return clip(definition.masked_text, _LONGEST_VARIABLE)
+    return definition.text if isinstance(definition.node, ast.Import | ast.ImportFrom) else ""
+
+
+def _is_empty(facts: ProblemFacts, definition: Definition) -> bool:
+    """Return True if a function's body says nothing."""
+    stub = facts.scan.stubs.get(definition)
+    return facts.is_unwritten(definition) or bool(stub and not stub.excuse)

@@ -18,6 +18,7 @@ from pytest_execugraph.base.problem import Target
 from pytest_execugraph.prompts import PromptContext
 from pytest_execugraph.replies import FENCE, end_of_code, names_in
 from pytest_execugraph.reports.model import Step
+from pytest_execugraph.workflow.generation.allowance import allowance
 from pytest_execugraph.workflow.generation.calls import KeptPart, ModelCall, ReplyFilter
 from pytest_execugraph.workflow.generation.repeats import RepeatFilter
 from pytest_execugraph.workflow.generation.samples import SampleQueue
@@ -101,7 +102,13 @@ class Prompter:
         draft = Request(prompt=prompt, prefill=prefill, max_tokens=max_tokens)
         request = self._complete(step, draft, opened=opened)
         known = names_in(job.discovered.problem.modules)
-        end = partial(end_of_code, prefill, targets=[t.name for t in targets], known=known)
+        end = partial(
+            end_of_code,
+            prefill,
+            targets=[t.name for t in targets],
+            known=known,
+            importable=job.context.imports,
+        )
         if step.stage != "generate" or not job.model(step.agent).batches:
             return ModelCall(job, request, end, kept)
         strategy, filters = job.workflow.strategy, list[ReplyFilter]()
@@ -152,7 +159,8 @@ class Prompter:
         key = model.spec, opened, self._job.context
         text, tokens = self._briefs.get(key, ("", room + 1))
         if tokens > room:
-            text = self._job.context.render(room, model.count_tokens, opened=opened)
+            allowed = partial(allowance, self._job.settings, model)
+            text = self._job.context.render(room, model.count_tokens, allowed, opened=opened)
             self._briefs[key] = text, model.count_tokens(text)
         return text
 

@@ -1,0 +1,284 @@
+"""How likely the targets' bodies are to need each of the project's definitions.
+
+Evidence comes from the stubs' own words, their modules and their tests. It then spreads outwards
+along types: to base classes, to related models in both directions, to what a function takes,
+returns and raises. The weights were set on the tuning half of ``suites/webapps``.
+"""
+
+import heapq
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import count
+
+from pytest_execugraph.prompts.facts import ProblemFacts
+from pytest_execugraph.source.module import Definition, SourceModule, walk
+from pytest_execugraph.source.relations import ReverseRelation, reverse_relations
+from pytest_execugraph.source.signatures import annotation_names, is_route
+from pytest_execugraph.source.words import stems
+
+# The weight of each kind of evidence that a definition is needed.
+_IN_HEADER = 0.95  # in a target's annotations or decorators, or a class around it
+_NAMED = 0.9  # a docstring spells its name
+_UNUSED = 0.9  # the module imports or defines it, and no finished code uses it
+_IMPORTED = 0.4
+_ALL_WORDS_MATCH = 0.6  # as `add_comment` does "Add the body as a comment"
+_FIELD_MATCHES = 0.3  # the share of a field's evidence that counts for its class
+_FIELDS_COUNTED = 4
+_IN_TEST = 0.5
+_IN_FIXTURE = 0.25
+_USED_BY_NEIGHBOUR = 0.3
+_REFERENCED = 0.1  # the most that being used all over the project gives
+# The share of its score that a definition passes on.
+_TO_BASE = 0.8
+_TO_VALUE = 0.9  # from a variable or a type alias to its class
+_TO_RELATED = 0.5
+_TO_MEMBER = 0.7
+_TO_USER = 0.2  # from a class to the functions that take one
+# What is left of a score if the definition is unlikely to be called from the targets.
+_UNLIKELY = 0.3
+_FAR = 0.3
+
+_IDENTIFIER = re.compile(r"[^\W\d]\w+")
+_CONSTRUCTORS = ("__init__", "__post_init__")
+
+
+@lru_cache(maxsize=1)  # Several sections ask about one problem.
+def relevance_for(facts: ProblemFacts) -> "Relevance":
+    return Relevance(facts)
+
+
+class Relevance:
+    """Scores from 0 to 1 for the definitions around one problem.
+
+    Attributes:
+        scores: By definition. One that nothing connects to the problem is left out.
+        gained: The attributes that each model gains from other models' relations.
+    """
+
+    def __init__(self, facts: ProblemFacts) -> None:
+        self._facts = facts
+        self._names = facts.scan.names
+        modules = facts.neighbourhood
+        self._homes, self._near = set(modules.homes), set(modules.near)
+        self._targets = list(facts.definitions.values())
+        self._task = " ".join([*(t.name for t in facts.problem.targets), *self._task_texts()])
+        self._task_stems = stems(self._task)
+        self._task_names = set(_IDENTIFIER.findall(self._task))
+        self._tests = self._visible_test_code()
+        self._test_names = self._names_in_tests()
+
+        self._top = [each for module in (*modules.near, *modules.far) for each in module.top]
+        self._classes: dict[str, list[Definition]] = defaultdict(list)
+        for each in self._top:
+            if each.kind == "class":
+                self._classes[each.name].append(each)
+        self.gained: dict[Definition, list[ReverseRelation]] = defaultdict(list)
+        # For each class, the classes and functions whose fields or parameters have that type.
+        self._users: dict[Definition, list[Definition]] = defaultdict(list)
+        self._find_users()
+
+        self.scores = self._spread(self._evidence())
+        for owner in [each for each in self.scores if each.kind == "class" and not each.parent]:
+            self._score_members(owner)
+
+    def of_name(self, name: str) -> float:
+        """Return how strongly the task and the tests suggest a name, whatever it stands for."""
+        own = stems(name)
+        share = len(own & self._task_stems) / len(own) if own else 0.0
+        # "the refund" in a docstring is a word like any other, but `MAX_LOANS` is a name.
+        is_named = name in self._task_names and not (name.isalpha() and name.islower())
+        in_tests = name in self._test_names
+        return _either(_ALL_WORDS_MATCH * share**1.5, _NAMED * is_named, _IN_TEST * in_tests)
+
+    def _task_texts(self) -> Iterator[str]:
+        for target in self._targets:
+            yield target.text.replace("NotImplementedError", "")
+            yield target.outline.name.rpartition(".")[2]
+
+    def _visible_test_code(self) -> dict[Definition, float]:
+        """Return the examples' functions and their helpers, each with the weight of what it uses."""
+        facts = self._facts
+        if not facts.shows_tests:
+            return {}
+        found = {
+            each: _IN_FIXTURE for each in facts.reached if each.outline in facts.scan.test_code
+        }
+        for case in facts.examples:
+            found |= dict.fromkeys(facts.scan.seeds(case)[:1], _IN_TEST)
+        return found
+
+    def _names_in_tests(self) -> set[str]:
+        """Return the attributes that the tests read, and their strings, such as a job's name."""
+        found = set()
+        for test, weight in self._tests.items():
+            if weight == _IN_TEST:
+                found |= self._names.links(test).attributes
+                found.update(text for text in test.references.strings if "_" in text)
+        return found
+
+    def _find_users(self) -> None:
+        for each in self._top:
+            if each.kind == "class":
+                for relation in reverse_relations(each):
+                    for model in self._classes_named(relation.model, each):
+                        self.gained[model].append(relation)
+            if each.kind == "class" or (each.kind == "function" and each.outline in self._near):
+                for kind in self._types_in(each):
+                    self._users[kind].append(each)
+
+    def _evidence(self) -> dict[Definition, float]:
+        """Return the score that each top-level definition has before any is passed on."""
+        scores: dict[Definition, float] = defaultdict(float)
+
+        def add(weight: float, definitions: Iterable[Definition]) -> None:
+            for each in set(map(_top_level, definitions)):
+                scores[each] = _either(scores[each], weight)
+
+        for each in self._top:
+            if each.name and (weight := _either(self.of_name(each.name), self._of_fields(each))):
+                add(weight if each.outline in self._near else weight * _FAR, [each])
+        add(_IN_HEADER, self._in_headers())
+        for home in self._homes:
+            used = {chain[0] for each in home.definitions for chain in each.references.chains}
+            for name in home.aliases:
+                value = self._names.lookup(home, name)
+                if isinstance(value, Definition):
+                    add(_IMPORTED if name in used else _UNUSED, [value])
+                elif isinstance(value, SourceModule):
+                    add(_IMPORTED / 2 if name in used else _IMPORTED, value.top)
+            # Nothing else uses a module's constant or private helper, so it waits for a target.
+            own = (each for each in home.top if each.kind == "variable" or each.name[:1] == "_")
+            add(_UNUSED, (each for each in own if each.name not in used))
+            add(_USED_BY_NEIGHBOUR, [*home.top, *self._used_by(home.definitions)])
+        for weight in (_IN_TEST, _IN_FIXTURE):
+            add(weight, self._used_by(t for t, own in self._tests.items() if own == weight))
+
+        # As in a map of the repository: what much code uses, new code is likely to use too.
+        uses = Counter(each for module in self._near for each in self._used_by(module.definitions))
+        for module in self._facts.neighbourhood.near:
+            for each in module.top:
+                add(_REFERENCED * (1 + uses[each]) / (4 + uses[each]), [each])
+        return {each: score for each, score in scores.items() if each.name}
+
+    def _of_fields(self, each: Definition) -> float:
+        """Return how strongly the task suggests a class by speaking of its fields."""
+        fields = each.references.bound | each.members.keys() if each.kind == "class" else ()
+        best = heapq.nlargest(_FIELDS_COUNTED, map(self.of_name, fields))
+        return _either(*(_FIELD_MATCHES * weight for weight in best))
+
+    def _in_headers(self) -> Iterator[Definition]:
+        for target in self._targets:
+            yield target
+            yield from self._names.links(target).definitions
+            yield from self._types_in(target)
+        for target in self._facts.problem.targets:
+            if target.kind == "missing" and "." in target.name:
+                yield from self._facts.scan.definition(target.module, target.name.split(".")[0])
+
+    def _spread(self, evidence: dict[Definition, float]) -> dict[Definition, float]:
+        """Pass each score on to the neighbouring types, the highest first, and each only once."""
+        scores, done = dict(evidence), {}
+        tie = count()  # Definitions cannot be compared.
+        in_order = sorted(scores, key=lambda each: (each.outline.name, each.node.lineno))
+        queue = [(-scores[each], next(tie), each) for each in in_order]
+        heapq.heapify(queue)
+        while queue:
+            _, _, each = heapq.heappop(queue)
+            if each in done or each.outline in self._facts.scan.test_code:
+                continue
+            done[each] = score = scores[each] * self._usability(each)
+            for other, share in self._neighbours(each):
+                if other not in done:
+                    own = evidence.get(other, 0.0)
+                    scores[other] = max(scores.get(other, 0.0), _either(own, score * share))
+                    heapq.heappush(queue, (-scores[other], next(tie), other))
+        return done
+
+    def _neighbours(self, each: Definition) -> Iterator[tuple[Definition, float]]:
+        """Yield the top-level definitions that one leads to, each with its share of the score."""
+        if each.kind == "class":
+            bases = self._names.lineage(each)[1:]
+            # An exception is raised by its own name, and inherits little but its constructor.
+            adds_little = _is_exception(each) and not any("__init__" in b.members for b in bases)
+            yield from ((_top_level(b), _UNLIKELY if adds_little else _TO_BASE) for b in bases)
+            yield from ((relation.source, _TO_RELATED) for relation in self.gained.get(each, ()))
+            yield from ((user, _TO_USER) for user in self._users.get(each, ()))
+            for member in each.children():
+                # A constructor's parameters are the types of the attributes.
+                share = _TO_RELATED if member.name in _CONSTRUCTORS else _TO_USER
+                yield from ((kind, share) for kind in self._types_in(member))
+        share = _TO_VALUE if each.kind == "variable" else _TO_RELATED
+        yield from ((kind, share) for kind in self._types_in(each))
+
+    def _types_in(self, each: Definition) -> list[Definition]:
+        """Return the project's classes and aliases that a definition names, also in quotes."""
+        found = {_top_level(other) for other in self._names.links(each).definitions}
+        if each.kind == "function" and each not in self._targets:
+            # Of all that its body uses, a caller meets what it raises, takes and returns.
+            annotated = annotation_names(each.node)
+            found = {o for o in found if o.kind == "class" or o.name in annotated}
+        quoted = annotation_names(each.node) if each.kind == "function" else each.references.strings
+        for name in quoted:
+            found.update(self._classes_named(name.rpartition(".")[2], each))
+        found.difference_update(self._names.lineage(each) if each.kind == "class" else [each])
+        types = (other for other in found if other.kind != "function")
+        return sorted(types, key=lambda other: (other.outline.name, other.node.lineno))
+
+    def _classes_named(self, name: str, user: Definition) -> list[Definition]:
+        """Return the class that a name most likely means to its user, in a list of at most one."""
+        value = self._names.lookup(user.outline, name) if name in self._classes else None
+        if isinstance(value, Definition):
+            return [value] if value.kind == "class" else []
+        if name in user.outline.aliases:
+            return []  # It is a library's.
+        package = user.outline.name.partition(".")[0]
+        found = self._classes.get(name, [])
+        return sorted(found, key=lambda c: c.outline.name.partition(".")[0] != package)[:1]
+
+    def _usability(self, each: Definition) -> float:
+        """Return 1, or less for what code in the targets' modules would seldom use."""
+        if each.outline in self._homes:
+            return 1.0
+        # Each module has its own `logger` or `router`.
+        is_taken = any(each.name in home.members for home in self._homes)
+        is_private = each.name.startswith("_") or is_taken
+        calls_targets = each.kind == "function" and not set(self._targets).isdisjoint(
+            self._names.links(each).definitions
+        )
+        return _UNLIKELY if is_private or calls_targets or is_route(each.node) else 1.0
+
+    def _score_members(self, owner: Definition) -> None:
+        score = self.scores[owner]
+        own_classes = [t.parent for t in self._targets if t.parent and t.parent.kind == "class"]
+        is_own = any(owner in self._names.lineage(each) for each in own_classes)
+        for member in walk(owner.children()):
+            share = _either(_TO_MEMBER, self.of_name(member.name))
+            is_hidden = member.name.startswith("_") and member.name not in _CONSTRUCTORS
+            if member.kind == "class" and member.name not in ("Meta", "Config"):
+                share = 0.95  # the choices of a field
+            elif member.kind == "class" or member.name in ("__str__", "__repr__"):
+                share *= _UNLIKELY / 2
+            elif is_hidden and not is_own:
+                share *= _UNLIKELY
+            self.scores[member] = score * share
+
+    def _used_by(self, users: Iterable[Definition]) -> set[Definition]:
+        return {each for user in users for each in self._names.links(user).definitions}
+
+
+def _either(*chances: float) -> float:
+    """Return the chance that at least one of several independent things holds."""
+    neither = 1.0
+    for chance in chances:
+        neither *= 1 - chance
+    return 1 - neither
+
+
+def _is_exception(definition: Definition) -> bool:
+    return any(base[-1].endswith(("Error", "Exception")) for base in definition.bases)
+
+
+def _top_level(definition: Definition) -> Definition:
+    return _top_level(definition.parent) if definition.parent else definition
