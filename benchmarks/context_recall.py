@@ -2,9 +2,9 @@
 
 python benchmarks/context_recall.py LIBRARY... [--count 40] [--seed 0] [--misses]
 
-A LIBRARY is a source folder with its tests, as for replay_library.py, and is never changed. One body
-at a time is blanked in a copy, and its prompt is made with the tests that call it. No model runs:
-tokens are estimated as they are for a server, which errs high.
+A LIBRARY is a source folder with its tests, as for replay_library.py, and is never changed. One
+body at a time is blanked in a copy, and its prompt is made with the tests that call it. No model
+runs: tokens are estimated as they are for a server, which errs high.
 """
 
 import argparse

@@ -98,7 +98,7 @@ class Relevance:
             yield target.outline.name.rpartition(".")[2]
 
     def _visible_test_code(self) -> dict[Definition, float]:
-        """Return the examples' functions and their helpers, each with the weight of what it uses."""
+        """Return the examples' functions and helpers, each with the weight of what it uses."""
         facts = self._facts
         if not facts.shows_tests:
             return {}

@@ -30,7 +30,7 @@ def prompt_with(execugraph, monkeypatch):
 def test_a_section_in_the_list_is_shown_where_and_as_it_says(prompt_with, position, titles):
     def schema(facts):
         section = Section("Schema", position, language="sql")
-        yield Excerpt(section, Priority.NEARBY, f"CREATE TABLE {facts.problem.id};", ("db", 0))
+        yield Excerpt(section, Priority.USEFUL, f"CREATE TABLE {facts.problem.id};", ("db", 0))
 
     prompt = prompt_with(schema)
     assert "Schema:\n```sql\nCREATE TABLE shapes;\n```" in prompt
@@ -39,7 +39,7 @@ def test_a_section_in_the_list_is_shown_where_and_as_it_says(prompt_with, positi
 
 def test_an_excerpt_that_is_too_long_makes_way_for_a_shorter_one(prompt_with):
     def notes(facts):
-        yield Excerpt(Section("Notes"), Priority.NEARBY, "long " * 5000, ("notes", 1))
-        yield Excerpt(Section("Notes"), Priority.EXTRA, "short", ("notes", 2))
+        yield Excerpt(Section("Notes"), Priority.USEFUL, "long " * 5000, ("notes", 1))
+        yield Excerpt(Section("Notes"), Priority.USEFUL, "short", ("notes", 2), relevance=0.001)
 
     assert "Notes:\n```python\nshort\n```" in prompt_with(notes)

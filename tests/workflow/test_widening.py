@@ -95,7 +95,7 @@ def test_what_a_module_imports_is_solved_first(execugraph):
     execugraph.model.says(by_problem(billing=GROSS, tax=VAT))
     result = execugraph.synthesize("--synth-write", "--synth-retries=0")
     assert [request.problem for request in execugraph.model.requests] == ["tax", "billing"]
-    assert "Already written, in `tax`" in execugraph.model.prompts()[1]
+    assert "# module tax" in execugraph.model.prompts()[1]
     assert result.exit == 0 and read(execugraph, "tax.py") == VAT, result
 
 
@@ -104,7 +104,7 @@ def test_no_prompt_calls_a_stub_written(execugraph):
     execugraph.model.says("def gross(net):\n    return 120")
     assert execugraph.synthesize("--synth-write").problem["targets"] == ["billing:gross"]
     [prompt] = execugraph.model.prompts()
-    assert "Not written yet, in `tax`" in prompt and "Already written" not in prompt
+    assert "Not written yet, in `tax`" in prompt and "# module tax" not in prompt
 
 
 def test_two_problems_fill_different_stubs_of_a_third_module(execugraph):

@@ -48,7 +48,7 @@ def example_tests(facts: ProblemFacts) -> Iterator[Excerpt]:
         yield quote(test, _SECTION, Priority.USEFUL, clip(text), relevance / 2)
         fixtures = scan.seeds(cases[0])[1:] if cases else []
         for helper, text in _helpers(scan, test, fixtures, held_out):
-            # A test cannot be read without its own file's data. A shared factory's name says enough.
+            # A test cannot be read without its own file's data. A factory's name says enough.
             share = 0.8 if helper.outline is test.outline else 0.25
             yield quote(helper, _SECTION, Priority.USEFUL, text, relevance * share)
 

@@ -8,7 +8,7 @@ import math
 from pytest_execugraph.backends import Connection
 from pytest_execugraph.base.settings import Settings
 
-LEAST_TOKENS = 800
+LEAST_TOKENS = 400
 _READING_SECONDS = 60.0
 _SHARE_OF_BUDGET = 1 / 3
 
