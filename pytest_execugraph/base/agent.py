@@ -69,6 +69,15 @@ class Turn(Protocol):
     def ask_for_code(self, instruction: str = "") -> Reply:
         """Ask for the targets' code, which is what a generate or improve agent returns."""
 
+    def outline(self) -> str:
+        """Return the project's modules with the names in them that matter most to the problem."""
+
+    def definition(self, name: str) -> str | None:
+        """Return the source of ``name``, ``Class.name`` or ``module.name``, or None if unknown.
+
+        Only the project's source is read, and no test. Settings come without their values.
+        """
+
     def trace(self, test: str) -> tuple[TraceEvent, ...]:
         """Run one visible test against ``candidate`` in the sandbox, line by line."""
 

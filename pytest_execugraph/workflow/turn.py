@@ -16,6 +16,8 @@ from pytest_execugraph.workflow.generation.prompter import Prompter
 from pytest_execugraph.workflow.job import Job
 from pytest_execugraph.workflow.state import ReplyText, State
 
+_OUTLINE_TOKENS = 800
+
 
 class AgentTurn:
     """Implements ``Turn``. Its data are copies, so that nothing done to them has an effect."""
@@ -50,6 +52,12 @@ class AgentTurn:
         kept = (self._begun() or self._kept(move.keep)) if move else None
         call = self._prompter.ask_for_code(self._step, instruction, kept, afresh=afresh)
         return self._finish(call)
+
+    def outline(self) -> str:
+        return self._job.context.lookup.outline(_OUTLINE_TOKENS)
+
+    def definition(self, name: str) -> str | None:
+        return self._job.context.lookup.definition(name)
 
     def trace(self, test: str) -> tuple[TraceEvent, ...]:
         # A file that could not be collected at first has tests that only verdicts name.
