@@ -177,8 +177,14 @@ def _swap(site: Site, names: _Names) -> Iterator[Change]:
         yield Change(site, (first, (code.start(other), code.end(other), code.source(one))))
 
 
+def _other_constant(site: Site, names: _Names) -> Iterator[Change]:
+    """Take another member of an enum, or another setting."""
+    if isinstance(site.node, ast.Attribute) and site.node.attr.isupper():
+        yield from map(site.renamed, names.siblings(site))
+
+
 def _other_attribute(site: Site, names: _Names) -> Iterator[Change]:
-    if isinstance(site.node, ast.Attribute):
+    if isinstance(site.node, ast.Attribute) and not site.node.attr.isupper():
         yield from map(site.renamed, names.siblings(site))
 
 
@@ -221,6 +227,7 @@ _KINDS: tuple[tuple[int, Callable[[Site, _Names], Iterator[Change]]], ...] = (
     (0, _negation),
     (0, _opposite_word),
     (0, _other_exception),
+    (0, _other_constant),
     (0, _off_by_one),
     (1, _missing_factor),
     (1, _swap),
