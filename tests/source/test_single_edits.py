@@ -112,6 +112,12 @@ def test_nothing_is_taken_from_an_assertion():
     assert bodies("return 'draft', 400", error) == ["return 400, 'draft'"]
 
 
+def test_an_error_that_quotes_data_is_not_taken_for_a_wrong_name():
+    code = "def f(a):\n    raise Forbidden('status')\n"
+    edits = list(single_edits(code, VOCABULARY, "Forbidden: you may not change 'status'"))
+    assert edits and not any(edit.mends for edit in edits)
+
+
 def test_only_bodies_are_edited():
     code = '@cache(1)\ndef f(a=1 + 1) -> A | B:\n    """a < b"""\n    x: A | B\nLIMIT = 1 + 1\n'
     assert list(single_edits(code, VOCABULARY)) == []

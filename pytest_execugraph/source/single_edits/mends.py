@@ -14,6 +14,7 @@ _MOST_NAMES = 25
 _ABOUT_DATA = re.compile(r"\w*(Assertion|Key|Value)Error|Failed|.*'NoneType' object")
 _OWNER = re.compile(r"'(\w+)' object|(?:object|module) '(?:[\w.]+\.)?(\w+)'")
 _QUOTED = re.compile(r"""['"](\w+)['"]|^AttributeError: (\w+)$""")
+_ABOUT_ARGUMENTS = re.compile("keyword|argument|field name|property", re.IGNORECASE)
 _NOT_CALLED = re.compile(r"'(method|function|builtin_function_or_method)'|<bound method ")
 _NOT_ITERABLE = re.compile(r"is not (iterable|subscriptable)|has no len|values to unpack")
 # The usual methods by which an object hands out what it holds.
@@ -77,6 +78,8 @@ def _use_of(name: str, site: Site, headline: str) -> tuple[str, int] | None:
     if headline.startswith("AttributeError"):
         if isinstance(node, ast.Attribute) and node.attr == name:
             return code.source(node.value), code.end(node) - len(name)
+        return None
+    if not _ABOUT_ARGUMENTS.search(headline):
         return None
     # A query may take a field's name as a keyword or a string, alone or between double underscores.
     match node:

@@ -5,6 +5,7 @@ therefore only says which variant is worth a verdict.
 """
 
 import contextlib
+import gc
 import signal
 import sys
 import threading
@@ -28,6 +29,8 @@ from pytest_execugraph.sandbox.protocol.value_text import clip
 # A variant hangs if the first test takes this much processor time, plus a multiple of its own.
 _HANG_SECONDS = 0.05
 _MARGIN = 3
+# In place of the first, if the test crashed and so shows nothing of the time that it needs.
+_HANG_SECONDS_AFTER_A_CRASH = 0.5
 _ERROR_CHARACTERS = 1000
 
 
@@ -70,8 +73,10 @@ class Screener:
         self._events.send("screened", result=unchanged)
         if unchanged.test is None:
             return True  # The failure does not show here, so every variant would seem to mend it.
-        hang_seconds = _HANG_SECONDS + _MARGIN * self._call_seconds
+        hang_seconds = _HANG_SECONDS_AFTER_A_CRASH if unchanged.offsets else _HANG_SECONDS
+        hang_seconds += _MARGIN * self._call_seconds
         functions, end = LiveFunctions(self._origins), self._now() + self._options.seconds
+        gc.freeze()  # A full collection of a framework's objects would look like a hang.
         for number, variant in self._worth_trying(ran):
             if self._now() > end or session.shouldstop:
                 break
