@@ -39,7 +39,7 @@ def _places(candidate: Candidate) -> dict[int, tuple[str, int, str]]:
                 in_files.append((edit.module.name, number, line))
     in_code = [line.strip() for line in candidate.code.split("\n")]
     stripped = [line.strip() for _, _, line in in_files]
-    places = {}
+    places: dict[int, tuple[str, int, str]] = {}
     matcher = difflib.SequenceMatcher(a=in_code, b=stripped, autojunk=False)
     for row, place, size in matcher.get_matching_blocks():
         places.update(enumerate(in_files[place : place + size], row + 1))

@@ -26,7 +26,8 @@ class ScreenOptions:
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "ScreenOptions":
-        return cls(**data | {"variants": [Variant(**each) for each in data["variants"]]})
+        variants = [Variant(**each) for each in data["variants"]]
+        return cls(variants, data["failing"], data["seconds"])
 
 
 @dataclass(frozen=True)

@@ -78,7 +78,7 @@ def mutations(sites: Sequence[Site], vocabulary: Vocabulary) -> Iterator[Change]
     for site in sites:
         if isinstance(site.node, ast.Attribute) and not site.is_called:
             names.attributes[site.code.source(site.node.value)].add(site.node.attr)
-    ranked = []
+    ranked: list[tuple[int, Change]] = []
     for rank, kind in _KINDS:
         for site in sites:
             ranked += enumerate(kind(site, names), rank)
