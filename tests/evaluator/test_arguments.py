@@ -1,7 +1,12 @@
+from dataclasses import replace
+from types import SimpleNamespace
+
 import pytest
 
 from pytest_execugraph.base.problem import Target
-from pytest_execugraph.base.runs import Selection
+from pytest_execugraph.base.runs import RecordedCall, Selection
+from pytest_execugraph.base.settings import Settings
+from pytest_execugraph.session.distributed import messages
 
 USE = Target("stock", "use", "stub", 1)
 
@@ -264,3 +269,20 @@ def test_shows_the_relations_of_sqlalchemy_models_and_loads_nothing(project):
     assert described(results) == {
         "expired": "Team()\n    Team also has .players: list of Player(id, team), .id"
     }
+
+
+def test_the_calls_reach_a_worker(project):
+    results = observe(project, "import stock\ndef test_one(): stock.use({'a': 1})")
+    baseline = {"one": replace(results["one"], reports=())}
+    briefing = messages.Briefing(
+        root=project.root,
+        settings=Settings(),
+        why_no_model="",
+        tests=[],
+        baseline=baseline,
+        digests={},
+    )
+    sent = []
+    messages.send(SimpleNamespace(send=sent.append), briefing)
+    calls = messages.decode(sent[0]).baseline["one"].calls
+    assert calls == (RecordedCall(USE, "use", (("value", "{'a': 1}"),)),)

@@ -235,7 +235,7 @@ def _live_functions(qualified_name: str) -> Iterator[FunctionType]:
     """Yield the functions of a name, for a call such as ``find(x).send()`` that names no object."""
     for each in gc.get_objects():
         is_named = type(each) is FunctionType and each.__qualname__ == qualified_name
-        if is_named and function_behind(each) is each:
+        if is_named and "__wrapped__" not in vars(each):
             yield each
 
 
