@@ -230,9 +230,9 @@ def test_shows_the_relations_of_django_models_without_a_query(project):
     """
     results = observe(project, tests, {"shop/__init__.py": "", "shop/tables.py": models})
     assert described(results) == {
-        "order": "Order(id=7, state='pending')\n"
+        "order": "Order(state='pending', id=7)\n"
         "    Order also has .positions: related manager of Line(qty, id, order)",
-        "line": "Line(id=None, order_id=7, qty=2)\n"
+        "line": "Line(order_id=7, qty=2, id=None)\n"
         "    Line also has .order: Order(state, id, positions)",
     }
 

@@ -153,7 +153,11 @@ class Describer:
         kind = type(value)
         is_declared = self._declarations(kind)
         declared = {}
-        for name, each in stored_attributes(value).items():
+        # In the order of the class's source, since an ORM may load them in any.
+        members = class_members(kind, self._project)
+        order = {m.name: index for index, m in enumerate(members) if m.kind <= Kind.RELATION}
+        stored = stored_attributes(value).items()
+        for name, each in sorted(stored, key=lambda pair: order.get(pair[0], len(order))):
             # Private attributes are for the argument's own methods, which may be the target.
             if is_declared(name) and not (name.startswith("_") and len(self._path) > 1):
                 declared[name] = each

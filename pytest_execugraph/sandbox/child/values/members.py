@@ -51,6 +51,11 @@ class Member:
         return f"{self.name}: {holder}{name_of(self.relation.target)}"
 
 
+# Following a model's relations takes tens of milliseconds. Each entry keeps its class alive, so
+# that the id stays its own: hashing a class would ask its metaclass.
+_known: dict[tuple[int, int, bool, int], tuple[type, list[Member]]] = {}
+
+
 def members_of(value: object, project: ProjectCode) -> list[Member]:
     """Return the public members of an instance, a class or a module, the most telling first."""
     if is_a(value, ModuleType):
@@ -67,6 +72,15 @@ def members_of(value: object, project: ProjectCode) -> list[Member]:
 
 def class_members(kind: type, project: ProjectCode, *, of_instance: bool = True) -> list[Member]:
     """Return the public members that a class and its ancestors define, the most telling first."""
+    # An ORM adds relations to a class later on, so its size is part of the key.
+    size = sum(len(namespace_of(base)) for base in bases_of(kind))
+    key = id(kind), size, of_instance, id(project)
+    if key not in _known:
+        _known[key] = kind, _find_class_members(kind, project, of_instance)
+    return list(_known[key][1])
+
+
+def _find_class_members(kind: type, project: ProjectCode, of_instance: bool) -> list[Member]:
     members: dict[str, Member] = {}
     for base in bases_of(kind):
         is_ours, namespace = project.has_class(base), namespace_of(base)
@@ -79,6 +93,10 @@ def class_members(kind: type, project: ProjectCode, *, of_instance: bool = True)
             if of_instance and name_of(type(attribute)) == "ManagerDescriptor":
                 continue
             members[name] = _class_member(name, attribute, kind, is_ours, project)
+    for name, member in members.items():
+        # `order_id` leads to the same class as `order`, but holds only the key.
+        if member.relation and name.endswith("_id") and name.removesuffix("_id") in members:
+            members[name] = Member(name, Kind.FIELD)
     return sorted(members.values(), key=lambda member: member.kind)
 
 
