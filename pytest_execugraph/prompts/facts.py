@@ -58,12 +58,6 @@ class ProblemFacts:
         return {each for case in self.examples for each in self.scan.reach(case).definitions}
 
     @cached_property
-    def held_out(self) -> set[Definition]:
-        """What only the holdouts get to. A value among these may be their data."""
-        reached = {each for case in self.hidden for each in self.scan.reach(case).definitions}
-        return reached - self.reached
-
-    @cached_property
     def test_files(self) -> list[SourceModule]:
         """The examples' own files, their conftests, and the helpers that they use."""
         own = [outline for case in self.examples for outline in self.scan.outlines[case]]

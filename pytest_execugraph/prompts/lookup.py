@@ -53,7 +53,7 @@ class ProjectLookup:
         if is_settings_class(definition):
             return settings_summary(definition)
         if definition.kind == "variable":
-            if is_settings_module(definition.outline) or definition in self._facts.held_out:
+            if is_settings_module(definition.outline) or not self._relevance.uses[definition]:
                 return name_and_type(definition)
             return summary(definition)
         whole = definition.masked_text
@@ -65,9 +65,5 @@ class ProjectLookup:
 
     def _may_be_a_reference(self, definition: Definition) -> bool:
         """Return True if only tests use it, as they would an implementation to compare with."""
-        facts = self._facts
         top = definition.parent or definition
-        if top not in facts.reached and top not in facts.held_out:
-            return False
-        others = (each for each in self._definitions if top not in (each, each.parent))
-        return not any(top in facts.scan.names.links(each).definitions for each in others)
+        return not self._relevance.uses[top] and top.name in self._facts.scan.called_by_tests

@@ -13,9 +13,9 @@ from functools import lru_cache
 from itertools import count
 
 from pytest_execugraph.prompts.facts import ProblemFacts
+from pytest_execugraph.source.headers import annotation_names, is_route
 from pytest_execugraph.source.module import Definition, SourceModule, walk
 from pytest_execugraph.source.relations import ReverseRelation, reverse_relations
-from pytest_execugraph.source.signatures import annotation_names, is_route
 from pytest_execugraph.source.words import stems
 
 # The weight of each kind of evidence that a definition is needed.
@@ -54,6 +54,7 @@ class Relevance:
 
     Attributes:
         scores: By definition. One that nothing connects to the problem is left out.
+        uses: How many of the near modules use each definition. Tests do not count.
         gained: The attributes that each model gains from other models' relations.
     """
 
@@ -79,6 +80,7 @@ class Relevance:
         self._users: dict[Definition, list[Definition]] = defaultdict(list)
         self._find_users()
 
+        self.uses = Counter(each for m in modules.near for each in self._used_by(m.definitions))
         self.scores = self._spread(self._evidence())
         for owner in [each for each in self.scores if each.kind == "class" and not each.parent]:
             self._score_members(owner)
@@ -156,10 +158,9 @@ class Relevance:
             add(weight, self._used_by(t for t, own in self._tests.items() if own == weight))
 
         # As in a map of the repository: what much code uses, new code is likely to use too.
-        uses = Counter(each for module in self._near for each in self._used_by(module.definitions))
         for module in self._facts.neighbourhood.near:
             for each in module.top:
-                add(_REFERENCED * (1 + uses[each]) / (4 + uses[each]), [each])
+                add(_REFERENCED * (1 + self.uses[each]) / (4 + self.uses[each]), [each])
         return {each: score for each, score in scores.items() if each.name}
 
     def _of_fields(self, each: Definition) -> float:

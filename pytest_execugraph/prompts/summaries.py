@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from pytest_execugraph.prompts.definition_text import clip, header, signature
 from pytest_execugraph.source.module import Definition
 from pytest_execugraph.source.project_settings import settings_in, type_of
+from pytest_execugraph.source.references import CALL
 from pytest_execugraph.source.relations import ReverseRelation
 from pytest_execugraph.source.syntax import AssignmentNode, FunctionNode, last_name
 
@@ -68,6 +69,20 @@ def gained_fields(definition: Definition, gained: Sequence[ReverseRelation]) -> 
     return [f"{_inner_indent(definition)}{each.name}: {each.type}" for each in gained]
 
 
+def attribute_comment(definition: Definition, shown: str = "") -> list[str]:
+    """Return a line of a class, if any, with what its methods use of ``self`` and it does not say.
+
+    Attributes that are words of the text ``shown`` are left out.
+    """
+    found = set()
+    for method in definition.children():
+        chains = [*method.references.values, *method.references.chains]
+        found |= {chain[1] for chain in chains if len(chain) > 1 and chain[0] == "self"}
+    found -= {*definition.references.bound, *definition.members, *re.findall(r"\w+", shown), CALL}
+    names = ", ".join(sorted(name for name in found if not name.endswith("__")))
+    return [f"{_inner_indent(definition)}# attributes: {names}"] if names else []
+
+
 def _is_property(member: Definition) -> bool:
     return member.kind == "function" and bool(member.decorator_words & _PROPERTIES)
 
@@ -76,15 +91,11 @@ def _class(definition: Definition, node: ast.ClassDef, gained: Sequence[ReverseR
     indent = _inner_indent(definition)
     lines = [indent + each for each in _fields(definition, node)]
     lines += gained_fields(definition, gained)
-    declared = definition.references.bound | definition.members.keys()
     lines += [summary(each) for each in definition.children() if is_in_class_summary(each)]
-    if stored := sorted(_instance_attributes(definition) - declared):
-        lines.append(f"{indent}# attributes: {', '.join(stored)}")
+    lines += attribute_comment(definition)
     filler = "" if lines or definition.members else " ..."
-    return clip(
-        "\n".join([header(definition) + filler + _first_line_of_docstring(node), *lines]),
-        _LONGEST_CLASS,
-    )
+    first_line = header(definition) + filler + _first_line_of_docstring(node)
+    return clip("\n".join([first_line, *lines]), _LONGEST_CLASS)
 
 
 def _fields(definition: Definition, node: ast.ClassDef) -> Iterator[str]:
@@ -93,14 +104,6 @@ def _fields(definition: Definition, node: ast.ClassDef) -> Iterator[str]:
             text = _assignment(definition, statement)
             if not text.startswith("__"):
                 yield text
-
-
-def _instance_attributes(definition: Definition) -> set[str]:
-    """Return the attributes that a class's methods set on ``self``."""
-    found = set()
-    for method in definition.children():
-        found |= {c[1] for c in method.references.values if len(c) == 2 and c[0] == "self"}
-    return found
 
 
 def _assignment(definition: Definition, node: AssignmentNode) -> str:

@@ -2,7 +2,8 @@
 
 - One piece of code: ``syntax`` parses it and says whether a body is empty, ``imports`` reads its
   imports, ``references`` lists the dotted names that it mentions, and ``scopes`` says which scope
-  each name belongs to. ``text/`` finds, moves and rewrites its characters.
+  each name belongs to. ``headers`` reads annotations and decorators. ``text/`` finds, moves and
+  rewrites its characters.
 - One file: ``module`` is the light outline that is kept for every file of the project.
   ``target_module`` is the whole of a file that is to be edited, and ``docstrings`` what it asks.
 - The project: ``project`` finds modules by name, ``resolver`` follows names across them,
@@ -10,5 +11,9 @@
   ``nested_stubs`` says that of those inside functions and blocks.
   ``stub_files`` finds stubs that no import leads to, and ``locations`` where an edit moves them.
 - ``single_edits/`` yields the programs that are one small change away from some code.
-- Beyond it: ``stdlib`` knows the standard library, and ``dependencies`` the declared packages.
+- Around a target: ``neighbourhood`` has the modules that its code could use, ``known_imports`` how
+  to import a name from them, ``project_settings`` their settings and ``relations`` what their
+  models add to each other. ``secrets`` masks what no prompt may hold, and ``words`` splits names.
+- Beyond it: ``stdlib`` knows the standard library, ``libraries`` the loaded packages, and
+  ``dependencies`` the declared ones.
 """

@@ -115,7 +115,9 @@ def _text(definition: Definition, relevance: Relevance, *, in_full: bool) -> str
         if is_settings_class(definition):
             return summaries.settings_summary(definition)
         if in_full:
+            constructors = [each.text for each in definition.members.get("__init__", ())]
             fields = summaries.gained_fields(definition, gained)
+            fields += summaries.attribute_comment(definition, " ".join([*constructors, *fields]))
             return "\n".join([definition_text.class_summary(definition), *fields])
         return summaries.summary(definition, gained)
     if definition.kind == "function":

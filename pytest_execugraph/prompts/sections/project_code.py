@@ -25,7 +25,8 @@ def project_code(facts: ProblemFacts) -> Iterator[Excerpt]:
     texts: dict[Definition, str] = {}
     for definition in sorted(others, key=lambda each: -scores[each])[:_MOST_DEFINITIONS]:
         outline, score = definition.outline, scores[definition]
-        if definition.kind == "variable" and definition in facts.held_out:
+        if definition.kind == "variable" and not relevance.uses[definition]:
+            # A value that only tests use may be the data of a holdout.
             text = name_and_type(definition)
         else:
             text = summary(definition, relevance.gained.get(definition, ()))
