@@ -15,7 +15,7 @@ _DOUBTFUL_NAME = re.compile(r"\b(keys?|tokens?|auth|authorization|salt|pass|webh
 _SHORTEST_SECRET = 8
 _URL_WITH_PASSWORD = re.compile(r"://[^/:@\s]*:[^@\s]+@")
 _RANDOM_LOOKING = re.compile(r"\b(?=[A-Za-z_]*\d[A-Za-z_]*\d)(?=[\d_]*[A-Za-z])\w{20,}")
-_LITERAL = re.compile(rb"""(\w*["']+)(.*?)(["']*)""", re.DOTALL)
+_LITERAL = re.compile(rb"""\w*("{3}|'{3}|"|')(.*)\1""", re.DOTALL)
 
 
 def mask_secrets(source: str) -> str:
