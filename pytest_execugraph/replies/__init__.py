@@ -10,7 +10,7 @@ While the reply is being written, ``stopping`` says when to end it, with ``compl
 5. ``symbols`` files a module's statements by name, in a ``SymbolTable``.
 """
 
-from pytest_execugraph.replies.completeness import names_in, undefined_names
+from pytest_execugraph.replies.completeness import always_returns, names_in, undefined_names
 from pytest_execugraph.replies.stopping import (
     FENCE,
     code_so_far,
@@ -21,6 +21,7 @@ from pytest_execugraph.replies.stopping import (
 
 __all__ = [
     "FENCE",
+    "always_returns",
     "code_so_far",
     "end_of_code",
     "is_counting",

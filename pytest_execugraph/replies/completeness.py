@@ -19,7 +19,7 @@ def is_finished(text: str) -> bool:
     try:
         body = parse(text).body
         functions = (last for last in body[-1:] if isinstance(last, FunctionNode))
-        returns = any(_always_returns(function.body) for function in functions)
+        returns = any(always_returns(function.body) for function in functions)
         return returns and not used(body) - bound(body) - BUILTINS
     except (SyntaxError, RecursionError, MemoryError):
         return False
@@ -89,9 +89,9 @@ def _members(tree: ast.Module) -> set[str]:
     return {f".{name}" for name in names}
 
 
-def _always_returns(body: list[ast.stmt]) -> bool:
+def always_returns(body: list[ast.stmt]) -> bool:
     """Return True if a block ends in ``return`` or ``raise`` on every branch."""
     last = body[-1] if body else None
     if isinstance(last, ast.If):
-        return _always_returns(last.body) and _always_returns(last.orelse)
+        return always_returns(last.body) and always_returns(last.orelse)
     return isinstance(last, ast.Return | ast.Raise)

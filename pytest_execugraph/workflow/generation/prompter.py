@@ -114,7 +114,8 @@ class Prompter:
         strategy, filters = job.workflow.strategy, list[ReplyFilter]()
         if strategy.avoids_repeats:
             key = prefill, targets, kept.proposal.candidate.code if kept else ""
-            filters.append(self._repeats.setdefault(key, RepeatFilter(prefill, targets, known)))
+            repeats = RepeatFilter(prefill, targets, known, job.context.imports)
+            filters.append(self._repeats.setdefault(key, repeats))
         if strategy.avoids_wrong_names:
             filters.append(partial(self._wrong_names.find, prefill))
         if filters:

@@ -1,10 +1,10 @@
 """Notices a reply whose program has been tried, whatever its comments, layout or prompt."""
 
 import ast
-from collections.abc import Sequence, Set
+from collections.abc import Container, Sequence
 
 from pytest_execugraph.base.problem import Target
-from pytest_execugraph.replies import code_so_far, undefined_names
+from pytest_execugraph.replies import always_returns, code_so_far, undefined_names
 from pytest_execugraph.source.syntax import FunctionNode, parse
 from pytest_execugraph.source.target_module import short_name
 
@@ -12,10 +12,10 @@ from pytest_execugraph.source.target_module import short_name
 class RepeatFilter:
     """A ``ReplyFilter`` for the replies that write the same targets beside the same kept code.
 
-    ``known`` are the names that the targets' modules define.
+    ``known`` are the names that a reply need not define: the modules' own, and importable ones.
     """
 
-    def __init__(self, prefill: str, targets: Sequence[Target], known: Set[str]) -> None:
+    def __init__(self, prefill: str, targets: Sequence[Target], *known: Container[str]) -> None:
         self._prefill = prefill
         self._targets = targets
         self._known = known
@@ -38,6 +38,9 @@ class RepeatFilter:
         # out all those endings at once.
         return 0 if finished or self._is_complete(tree, code) else None
 
+    def _is_known(self, name: str) -> bool:
+        return any(name in names for names in self._known)
+
     def _is_complete(self, tree: ast.Module, code: str) -> bool:
         """Return True if the only target has reached its last line, and needs no helper."""
         last: ast.AST = tree
@@ -46,13 +49,16 @@ class RepeatFilter:
         return (
             isinstance(last, FunctionNode)
             and [last.name] == [short_name(target) for target in self._targets]
-            and isinstance(last.body[-1], ast.Return | ast.Raise)
-            and not undefined_names(code) - self._known
+            and always_returns(last.body)
+            and all(map(self._is_known, undefined_names(code)))
         )
 
 
 def _parsed(code: str) -> ast.Module | None:
+    """Return the syntax of a reply's code, without the examples that follow it, or None."""
     try:
-        return parse(code)
+        tree = parse(code)
     except SyntaxError:
         return None
+    tree.body = [each for each in tree.body if not isinstance(each, ast.Expr | ast.Assert)]
+    return tree

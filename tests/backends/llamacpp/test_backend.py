@@ -118,6 +118,7 @@ class TestRealModel:
 
     def test_a_resumed_reply_neither_writes_nor_reads_its_start_again(self, tiny, batches):
         first = tiny.ask(DISTINCT, bool)
+        tiny.ask(replace(DISTINCT, prompt="Something else, in between.", max_tokens=1), bool)
         batches.clear()
         second = tiny.ask(replace(DISTINCT, resume=first.text[:-4]), bool)
         assert second.text != first.text and second.text.startswith(first.text[:-10])

@@ -7,6 +7,7 @@ from pytest_execugraph.workflow.generation.repeats import RepeatFilter
 PREFILL = "```python\nclass Box:\n    def area(self):\n"
 TARGET = Target("shapes", "Box.area", "stub")
 BODY = "        return self.a + self.b\n"
+BRANCHES = f"        if self.a:\n    {BODY}        else:\n            return 0\n"
 
 
 @pytest.mark.parametrize(
@@ -14,6 +15,8 @@ BODY = "        return self.a + self.b\n"
     [
         (BODY, "        # Add.\n        return (self.a+self.b)", True, True),
         (BODY, BODY, False, True),
+        (BODY, f"{BODY}\nprint(Box().area())\n", True, True),
+        (BRANCHES, BRANCHES, False, True),
         (BODY, BODY.rstrip(), False, False),
         (BODY, "        return self.a * self.b\n", True, False),
         (BODY, "        return (\n", True, False),

@@ -28,6 +28,8 @@ from pytest_execugraph.base.backend import BackendOptions, Reply, Request
 from pytest_execugraph.base.errors import TooLargeError
 
 _DEFAULT_SLOTS = 16
+# How many finished replies of a series stay in the cache, for the next ones to branch off from.
+_KEPT_REPLIES = 4
 
 
 class _Generation(abc.ABC):
@@ -44,6 +46,7 @@ class _Generation(abc.ABC):
         self._sampled = 0
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self.tokens = list(prompt)
+        self.series = request.series if isinstance(request, DistinctRequest) else None
         self.future: Future[Reply] = Future()
 
     def begin(self) -> bool:
@@ -142,6 +145,8 @@ class LlamaEngine:
         # Replies wait until a slot is free, and are then active under the slot's number.
         self._waiting: list[_Generation] = []
         self._active: dict[int, _Generation] = {}
+        # The idle slots that still hold a finished reply, oldest first, each with its series.
+        self._finished: dict[int, int] = {}
         self._tries = TrieCache()
         with ExitStack() as stack:
             thread = stack.enter_context(closing(NativeThread()))
@@ -180,6 +185,8 @@ class LlamaEngine:
         for slot, generation in list(self._active.items()):
             if generation.future.done():
                 self._active.pop(slot).close()
+                if generation.series is not None:
+                    self._finished[slot] = generation.series
         for generation in list(self._waiting):
             idle = set(range(self.slots)) - set(self._active)
             if not generation.future.done() and not (idle and generation.begin()):
@@ -187,15 +194,25 @@ class LlamaEngine:
             if generation.future.done():  # cancelled while it waited, or ended without the model
                 generation.close()
             else:
-                # The last token goes into the batch below, which yields logits.
-                slot = self._context.read_prompt(generation.tokens[:-1], idle, self._options.status)
-                self._active[slot] = generation
+                self._start(generation, idle)
             self._waiting.remove(generation)
         batch = [(slot, self._active[slot].tokens[-1]) for slot in sorted(self._active)]
         if batch:
             self._context.decode(batch, logits=True)
         for row, (slot, _) in enumerate(batch):
             self._active[slot].sample(self._context, row)
+
+    def _start(self, generation: _Generation, idle: set[int]) -> None:
+        """Give a reply one of the idle slots, and empty the others that are of no more use."""
+        same = [slot for slot, series in self._finished.items() if series == generation.series]
+        kept = same[-_KEPT_REPLIES:]
+        if idle <= set(kept):
+            del kept[0]
+        self._finished = {slot: self._finished[slot] for slot in kept}
+        # The last token goes into the next batch, which yields logits.
+        known = generation.tokens[:-1]
+        slot = self._context.read_prompt(known, idle - set(kept), self._options.status)
+        self._active[slot] = generation
 
     def close(self) -> None:
         for generation in (*self._waiting, *self._active.values()):
