@@ -147,7 +147,7 @@ class TrieCache:
         # A greedy reply is followed by warm ones, which must know of it.
         temperature = temperature if temperature > 0 else sampling.WARM_TEMPERATURE
         key = key, temperature
-        self._tries[key] = self._tries.pop(key, None) or ReplyTrie(temperature)
+        self._tries[key] = self._tries.pop(key, ReplyTrie(temperature))
         while sum(trie.size for trie in self._tries.values()) > _MOST_NODES:
             del self._tries[next(iter(self._tries))]
         return self._tries.setdefault(key, ReplyTrie(temperature))
