@@ -85,9 +85,17 @@ def _quote(location: CodeLocation | None, source: SourceLookup) -> str:
     if not source.is_synthesized(location):
         names.pop("self", None)
     known = location.variables
-    values = [f"{name} = {known[name]}" for name in names if name in known]
+    # A client or a session that the line only calls: a cut dump of its insides tells nothing.
+    only_called = set(names) - set(re.findall(r"(?<![\w.])(\w+)\b(?!\.\w+\()", statement))
+    shown = [n for n in names if n in known and not (n in only_called and _is_dump(known[n]))]
+    values = [f"{name} = {known[name]}" for name in shown]
     quoted = textwrap.indent(clip(statement, 250), "    ")
     return f"{quoted}\nwith {clip(', '.join(values), 200)}" if values else quoted
+
+
+def _is_dump(value: str) -> bool:
+    """Return True for the attributes of an object that was too large to show whole."""
+    return bool(re.match(r"\w+\(\w+=.* \.\.\. ", value))
 
 
 def _shortened(text: str) -> str:

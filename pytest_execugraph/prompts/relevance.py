@@ -170,10 +170,10 @@ class Relevance:
         return _either(*(_FIELD_MATCHES * weight for weight in best))
 
     def _in_headers(self) -> Iterator[Definition]:
-        for target in self._targets:
-            yield target
-            yield from self._names.links(target).definitions
-            yield from self._types_in(target)
+        for stub in self._targets:
+            yield stub
+            yield from self._names.links(stub).definitions
+            yield from self._types_in(stub)
         for target in self._facts.problem.targets:
             if target.kind == "missing" and "." in target.name:
                 yield from self._facts.scan.definition(target.module, target.name.split(".")[0])

@@ -31,8 +31,9 @@ def settings(facts: ProblemFacts) -> Iterator[Excerpt]:
     relevance, modules = relevance_for(facts), facts.neighbourhood
     is_hinted = any(map(relevance.of_name, _HINTS))
     in_django = django_settings(facts.scan.index, modules)
-    shown = set()
-    for holder in dict.fromkeys([*in_django, *_holders(modules.near)]):
+    shown: set[str] = set()
+    holders: list[SourceModule | Definition] = [*in_django, *_holders(modules.near)]
+    for holder in dict.fromkeys(holders):
         module = holder if isinstance(holder, SourceModule) else holder.outline
         found = [each for each in settings_in(holder) if each.name not in shown]
         if not found or module in modules.homes:
