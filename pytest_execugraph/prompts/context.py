@@ -50,9 +50,8 @@ class PromptContext:
     @cached_property
     def imports(self) -> KnownImports:
         """The imports that a reply may leave out, since the project tells what they are."""
-        facts, scan = self._facts, self._facts.scan
         with self._project_imports():
-            return KnownImports(scan.index, scan.names, facts.neighbourhood, facts.test_files)
+            return self._facts.imports
 
     @cached_property
     def lookup(self) -> ProjectLookup:

@@ -6,6 +6,7 @@ from functools import cached_property
 from pytest_execugraph.base.problem import Target
 from pytest_execugraph.base.runs import TestResult
 from pytest_execugraph.discovery import DiscoveredProblem, StaticScan
+from pytest_execugraph.source.known_imports import KnownImports
 from pytest_execugraph.source.module import Definition, SourceModule
 from pytest_execugraph.source.neighbourhood import Neighbourhood
 
@@ -70,6 +71,11 @@ class ProblemFacts:
         homes = [module.name for module in self.problem.modules]
         used = {each.outline for each in self.reached} - self.scan.test_code
         return Neighbourhood(self.scan.index, homes, sorted(used, key=lambda outline: outline.path))
+
+    @cached_property
+    def imports(self) -> KnownImports:
+        """How a solution gets each of the project's names."""
+        return KnownImports(self.scan.index, self.scan.names, self.neighbourhood, self.test_files)
 
     def is_unwritten(self, definition: Definition) -> bool:
         """Return True for a stub that has no code yet, and does not look empty on purpose."""

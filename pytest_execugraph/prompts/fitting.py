@@ -9,6 +9,9 @@ _SECTION_TOKENS = 16  # for a title and a fence
 _GAP_TOKENS = 1  # for the line breaks around an excerpt
 _SHORTEST_CUT_TOKENS = 100
 _MOST_CHARACTERS_PER_TOKEN = 8
+# A prompt is short because reading is slow, so it is not filled up with what is hardly relevant.
+_SHORT_PROMPT_TOKENS = 1_000
+_WEAK_RELEVANCE = 0.35
 # An excerpt of this length must be twice as relevant as a single word, to come before it.
 _LONG_CHARACTERS = 2_000
 
@@ -49,7 +52,8 @@ def fit(
             excerpt = _cut(excerpt, share - frame, count)
             allowance += frame + count(excerpt.text)
         cost = frame + count(excerpt.text)
-        if used + cost <= min(room, allowance):
+        is_filler = allowance < _SHORT_PROMPT_TOKENS and excerpt.relevance < _WEAK_RELEVANCE
+        if used + cost <= min(room, allowance // 2 if is_filler else allowance):
             used += cost
             chosen.append(excerpt)
             sections.add(section)

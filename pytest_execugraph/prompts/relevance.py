@@ -245,10 +245,18 @@ class Relevance:
         # Each module has its own `logger` or `router`.
         is_taken = any(each.name in home.members for home in self._homes)
         is_private = each.name.startswith("_") or is_taken
-        calls_targets = each.kind == "function" and not set(self._targets).isdisjoint(
-            self._names.links(each).definitions
-        )
-        return _UNLIKELY if is_private or calls_targets or is_route(each.node) else 1.0
+        return _UNLIKELY if is_private or self._is_caller(each) or is_route(each.node) else 1.0
+
+    def _is_caller(self, each: Definition) -> bool:
+        """Return True for code in a layer above, which uses a target or its class."""
+        used = self._names.links(each).definitions
+        if each.kind == "function":
+            return not used.isdisjoint(self._targets)
+        for owner in used.intersection(map(_top_level, self._targets)):
+            related = [*self._types_in(owner), *(r.source for r in self.gained.get(owner, ()))]
+            if each not in related:
+                return True
+        return False
 
     def _score_members(self, owner: Definition) -> None:
         score = self.scores[owner]

@@ -76,7 +76,8 @@ def attribute_comment(definition: Definition, shown: str = "") -> list[str]:
     """
     found = set()
     for method in definition.children():
-        chains = [*method.references.values, *method.references.chains]
+        read = (chain for chain in method.references.chains if chain[2:3] != (CALL,))
+        chains = [*method.references.values, *read]
         found |= {chain[1] for chain in chains if len(chain) > 1 and chain[0] == "self"}
     found -= {*definition.references.bound, *definition.members, *re.findall(r"\w+", shown), CALL}
     names = ", ".join(sorted(name for name in found if not name.endswith("__")))
@@ -93,7 +94,9 @@ def _class(definition: Definition, node: ast.ClassDef, gained: Sequence[ReverseR
     lines += gained_fields(definition, gained)
     lines += [summary(each) for each in definition.children() if is_in_class_summary(each)]
     lines += attribute_comment(definition)
-    filler = "" if lines or definition.members else " ..."
+    if definition.members and not lines:
+        lines.append(f"{indent}...")  # Its methods may or may not follow.
+    filler = "" if lines else " ..."
     first_line = header(definition) + filler + _first_line_of_docstring(node)
     return clip("\n".join([first_line, *lines]), _LONGEST_CLASS)
 

@@ -58,7 +58,7 @@ def test_a_server_is_sent_nothing_to_measure_it(after):
         (None, {"budget": 120}, LEAST_TOKENS, LEAST_TOKENS),
         (1000, {}, LEAST_TOKENS, LEAST_TOKENS),
         (20, {}, 2000, 3000),
-        (20, {"budget": 60}, 800, 1400),
+        (20, {"budget": 90}, 800, 1400),
         (0.1, {}, 100_000, 600_000),
         (0.1, {"prompt_tokens": 77}, 77, 77),
     ],

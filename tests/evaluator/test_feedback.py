@@ -84,3 +84,15 @@ def test_reports_can_be_replayed_and_show_the_candidate(project, pytestconfig, b
     assert body.splitlines()[-1] in text
     assert "\npricing.py:" in text
     assert isinstance(next(report.longrepr for report in reports if report.skipped), tuple)
+
+
+def test_leaves_out_the_insides_of_a_large_object_that_is_only_called(project):
+    body = (
+        "class Client:\n"
+        "    def __init__(self): vars(self).update((f'option_{n}', 'x' * 30) for n in range(9))\n"
+        "    def get(self, number): return None\n"
+        "client, number = Client(), 0\n"
+        "return client.get(number) + 1"
+    )
+    feedback = project.verdict(project.price(body)).feedback
+    assert "with number = 0" in feedback and "option_" not in feedback

@@ -42,6 +42,9 @@ def settings(facts: ProblemFacts) -> Iterator[Excerpt]:
         access = "settings.{}" if holder in in_django else None
         access = access or usual_access([each.name for each in found], modules.near)
         access = access or _direct_access(holder, modules.libraries)
+        # Without the import, a small model takes `settings` for an attribute of `self`.
+        entry = facts.imports.find("", re.split(r"\W", access)[0], set())
+        headers = (((str(module.path), 0), str(entry)),) if entry else ()
         for setting in found:
             match = relevance.of_name(setting.name)
             # Numbers and durations are the rules of a domain. Strings and lists mostly set it up.
@@ -51,7 +54,7 @@ def settings(facts: ProblemFacts) -> Iterator[Excerpt]:
                 score = match + _ANY_SETTING
             text = f"{access.format(setting.name)}: {setting.type}"
             location = (str(module.path), setting.line)
-            yield Excerpt(_SECTION, Priority.USEFUL, text, location, relevance=min(score, 1.0))
+            yield Excerpt(_SECTION, Priority.USEFUL, text, location, headers, min(score, 1.0))
 
 
 def _holders(modules: list[SourceModule]) -> Iterator[SourceModule | Definition]:
