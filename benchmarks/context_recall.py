@@ -45,7 +45,7 @@ SIZES = {
     "32k": (32_768, 32_768),
 }
 # A project may define these too, but a body that uses one mostly means Python's.
-PYTHONS_OWN = {*vars(builtins), *dir(str), *dir(list), *dir(dict), *dir(set)}
+PYTHONS_OWN = {*vars(builtins), *dir(str), *dir(list), *dir(dict), *dir(set), *dir(Exception)}
 
 
 class CallRecorder:

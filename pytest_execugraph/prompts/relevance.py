@@ -35,7 +35,7 @@ _TO_BASE = 0.8
 _TO_VALUE = 0.9  # from a variable or a type alias to its class
 _TO_RELATED = 0.5
 _TO_MEMBER = 0.7
-_TO_USER = 0.2  # from a class to the functions that take one
+_TO_USER = 0.2  # from a class to other code that uses it
 # What is left of a score if the definition is unlikely to be called from the targets.
 _UNLIKELY = 0.3
 _FAR = 0.3
@@ -161,7 +161,7 @@ class Relevance:
         for module in self._facts.neighbourhood.near:
             for each in module.top:
                 add(_REFERENCED * (1 + self.uses[each]) / (4 + self.uses[each]), [each])
-        return {each: score for each, score in scores.items() if each.name}
+        return scores
 
     def _of_fields(self, each: Definition) -> float:
         """Return how strongly the task suggests a class by speaking of its fields."""
@@ -205,7 +205,9 @@ class Relevance:
             adds_little = _is_exception(each) and not any("__init__" in b.members for b in bases)
             yield from ((_top_level(b), _UNLIKELY if adds_little else _TO_BASE) for b in bases)
             yield from ((relation.source, _TO_RELATED) for relation in self.gained.get(each, ()))
-            yield from ((user, _TO_USER) for user in self._users.get(each, ()))
+            for user in self._users.get(each, ()):
+                has_field = user.kind == "class" and each.name in annotation_names(user.node)
+                yield user, _TO_RELATED if has_field else _TO_USER
             for member in each.children():
                 # A constructor's parameters are the types of the attributes.
                 share = _TO_RELATED if member.name in _CONSTRUCTORS else _TO_USER

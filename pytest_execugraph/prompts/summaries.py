@@ -9,6 +9,7 @@ from pytest_execugraph.source.module import Definition
 from pytest_execugraph.source.project_settings import settings_in, type_of
 from pytest_execugraph.source.references import CALL
 from pytest_execugraph.source.relations import ReverseRelation
+from pytest_execugraph.source.scopes import bound
 from pytest_execugraph.source.syntax import AssignmentNode, FunctionNode, last_name
 
 _LONGEST_VALUE = 100  # characters
@@ -21,7 +22,7 @@ _MASKED = re.compile(r"""["']\*+["']""")
 
 
 def summary(definition: Definition, gained: Sequence[ReverseRelation] = ()) -> str:
-    """Return a function's signature, a class's fields, or a variable.
+    """Return a function's signature, a class's fields, a variable, or what a block defines.
 
     ``gained`` are the attributes that a model has from other models.
     """
@@ -31,7 +32,10 @@ def summary(definition: Definition, gained: Sequence[ReverseRelation] = ()) -> s
         return _assignment(definition, node)
     if isinstance(node, ast.ClassDef):
         return _class(definition, node, gained)
-    assert isinstance(node, FunctionNode)
+    if not isinstance(node, FunctionNode):
+        # A block such as `try` or `if`, of which only the names can be told.
+        names = bound([node]) - {entry.alias for entry in definition.references.imports}
+        return f"{', '.join(sorted(names))} = ..." if names else ""
     if _is_property(definition):
         # A small model calls whatever is shown with `def`.
         kind = ast.unparse(node.returns) if node.returns else "property"
@@ -54,7 +58,8 @@ def is_in_class_summary(member: Definition) -> bool:
 def name_and_type(definition: Definition) -> str:
     """Return a variable without its value."""
     assert isinstance(definition.node, AssignmentNode)
-    return f"{definition.name}: {type_of(definition.node)}"
+    names = definition.name or ", ".join(sorted(bound([definition.node])))
+    return f"{names}: {type_of(definition.node)}" if names else ""
 
 
 def settings_summary(definition: Definition) -> str:

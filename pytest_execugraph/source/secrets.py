@@ -13,6 +13,7 @@ _SECRET_NAME = re.compile(
 # These also name harmless things, such as a sort key or a lexer's token, so the value counts too.
 _DOUBTFUL_NAME = re.compile(r"\b(keys?|tokens?|auth|authorization|salt|pass|webhook)\b")
 _SHORTEST_SECRET = 8
+_CHARACTER_CLASS = re.compile(r"\[.+\]")  # which makes a value a regular expression
 _URL_WITH_PASSWORD = re.compile(r"://[^/:@\s]*:[^@\s]+@")
 _RANDOM_LOOKING = re.compile(r"\b(?=[A-Za-z_]*\d[A-Za-z_]*\d)(?=[\d_]*[A-Za-z])\w{20,}")
 _LITERAL = re.compile(rb"""\w*("{3}|'{3}|"|')(.*)\1""", re.DOTALL)
@@ -42,9 +43,13 @@ def _secrets(tree: ast.Module) -> Iterator[ast.expr]:
         for name, value in _named_values(node):
             spoken = " ".join(words(_name_of(name)))
             if _SECRET_NAME.search(spoken):
-                yield from _literals(value, spoken, 1)
+                yield from (literal for literal, _ in _literals(value, spoken))
             elif _DOUBTFUL_NAME.search(spoken):
-                yield from _literals(value, spoken, _SHORTEST_SECRET)
+                for literal, text in _literals(value, spoken):
+                    is_field = spoken == "key" and text.isidentifier() and "_" in text
+                    is_harmless = is_field or _CHARACTER_CLASS.search(text)
+                    if len(text) >= _SHORTEST_SECRET and not is_harmless:
+                        yield literal
 
 
 def _is_random(value: str) -> bool:
@@ -84,12 +89,12 @@ def _name_of(node: ast.AST) -> str:
     return ""
 
 
-def _literals(value: ast.expr, name: str, shortest: int) -> Iterator[ast.expr]:
+def _literals(value: ast.expr, name: str) -> Iterator[tuple[ast.expr, str]]:
     """Yield the strings in a value, but for those that only spell out a name or index something."""
     indexes = {node.slice for node in ast.walk(value) if isinstance(node, ast.Subscript)}
     for node in ast.walk(value):
         if isinstance(node, ast.Constant) and isinstance(node.value, str | bytes):
             text = node.value if isinstance(node.value, str) else node.value.decode("latin-1")
             spells_name = text.replace("_", " ").lower() in name
-            if len(text) >= shortest and not spells_name and node not in indexes:
-                yield node
+            if not spells_name and node not in indexes:
+                yield node, text

@@ -125,6 +125,13 @@ def test_a_setting_is_spelled_as_the_project_reads_it(prompt):
     assert 'current.config["MONTHLY_FEE"]: int' in prompt(CLUB | files)
 
 
+def test_names_that_a_block_defines(prompt):
+    block = "try:\n    from fast import total\nexcept ImportError:\n    LIMIT, total_of = 3, sum\n"
+    files = {"club/compat.py": block + "LOW, HIGH = 1, 2\ndef cap(): return LIMIT + LOW\n"}
+    text = prompt(CLUB | files)
+    assert "LIMIT, total_of = ..." in text and "LOW, HIGH" in text
+
+
 def test_an_unreadable_neighbour_is_passed_over(prompt):
     files = {
         "club/broken.py": "def (:",

@@ -53,6 +53,8 @@ def test_other_forms_of_secrets(source, secret):
     "source",
     [
         "rows.sort(key='name')",
+        "group(rows, key='created_at')",
+        "TOKEN = '[a-z]+|[0-9]+'",
         "AUTHOR = 'Ada Lovelace'",
         "KEYWORDS = ['continue', 'nonlocal']",
         "PASSWORD_FIELD = 'password'",

@@ -127,7 +127,11 @@ def _text(definition: Definition, relevance: Relevance, *, in_full: bool) -> str
     is_docstring = definition is outline.top[0] and ast.get_docstring(outline.tree)
     if definition.kind == "variable" or is_docstring:
         return clip(definition.masked_text, _LONGEST_VARIABLE)
-    return definition.text if isinstance(definition.node, ast.Import | ast.ImportFrom) else ""
+    if isinstance(definition.node, ast.Import | ast.ImportFrom):
+        return definition.text
+    if definition.references.imports and not is_settings_module(outline):
+        return clip(definition.masked_text, _LONGEST_VARIABLE)  # a `try` or `if` around imports
+    return "" if is_settings_module(outline) else summaries.summary(definition)
 
 
 def _is_empty(facts: ProblemFacts, definition: Definition) -> bool:

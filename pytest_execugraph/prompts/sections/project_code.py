@@ -12,6 +12,7 @@ from pytest_execugraph.prompts.relevance import relevance_for
 from pytest_execugraph.prompts.summaries import is_in_class_summary, name_and_type, summary
 from pytest_execugraph.source.module import Definition, SourceModule
 from pytest_execugraph.source.project_settings import is_settings_class, is_settings_module
+from pytest_execugraph.source.syntax import AssignmentNode
 
 _SECTION = Section("The project's other code")
 _MOST_DEFINITIONS = 3_000
@@ -25,12 +26,14 @@ def project_code(facts: ProblemFacts) -> Iterator[Excerpt]:
     texts: dict[Definition, str] = {}
     for definition in sorted(others, key=lambda each: -scores[each])[:_MOST_DEFINITIONS]:
         outline, score = definition.outline, scores[definition]
-        if definition.kind == "variable" and not relevance.uses[definition]:
+        if isinstance(definition.node, AssignmentNode) and not relevance.uses[definition]:
             # A value that only tests use may be the data of a holdout.
             text = name_and_type(definition)
         else:
             text = summary(definition, relevance.gained.get(definition, ()))
         texts[definition] = text
+        if not text:
+            continue
         if facts.is_unwritten(definition):
             # It will be written only if a solution calls it, which few do.
             yield quote(definition, unwritten_section(outline), Priority.USEFUL, text, score * 0.7)
@@ -52,5 +55,7 @@ def _is_elsewhere(definition: Definition) -> bool:
     """Return True for what is shown with its class, or among the settings."""
     if definition.parent:
         return is_in_class_summary(definition)
-    is_value = definition.kind == "variable" and is_settings_module(definition.outline)
+    is_value = definition.kind in ("variable", "statement") and is_settings_module(
+        definition.outline
+    )
     return is_value or is_settings_class(definition)
