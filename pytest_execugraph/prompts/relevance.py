@@ -13,6 +13,7 @@ from functools import lru_cache
 from itertools import count
 
 from pytest_execugraph.prompts.facts import ProblemFacts
+from pytest_execugraph.prompts.summaries import is_large
 from pytest_execugraph.source.headers import annotation_names, is_route
 from pytest_execugraph.source.module import Definition, SourceModule, walk
 from pytest_execugraph.source.relations import ReverseRelation, reverse_relations
@@ -39,6 +40,7 @@ _TO_USER = 0.2  # from a class to other code that uses it
 # What is left of a score if the definition is unlikely to be called from the targets.
 _UNLIKELY = 0.3
 _FAR = 0.3
+_LISTED = 0.6
 
 _IDENTIFIER = re.compile(r"[^\W\d]\w+")
 _CONSTRUCTORS = ("__init__", "__post_init__")
@@ -264,6 +266,7 @@ class Relevance:
         score = self.scores[owner]
         own_classes = [t.parent for t in self._targets if t.parent and t.parent.kind == "class"]
         is_own = any(owner in self._names.lineage(each) for each in own_classes)
+        is_listed = is_large(owner) and not is_own
         for member in walk(owner.children()):
             share = _either(_TO_MEMBER, self.of_name(member.name))
             is_hidden = member.name.startswith("_") and member.name not in _CONSTRUCTORS
@@ -273,7 +276,8 @@ class Relevance:
                 share *= _UNLIKELY / 2
             elif is_hidden and not is_own:
                 share *= _UNLIKELY
-            self.scores[member] = score * share
+            # A large class's summary has the names of its methods already.
+            self.scores[member] = score * share * (_LISTED if is_listed else 1)
 
     def _used_by(self, users: Iterable[Definition]) -> set[Definition]:
         return {each for user in users for each in self._names.links(user).definitions}

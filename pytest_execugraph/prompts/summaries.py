@@ -14,6 +14,7 @@ from pytest_execugraph.source.syntax import AssignmentNode, FunctionNode, last_n
 
 _LONGEST_VALUE = 100  # characters
 _LONGEST_CLASS = 3_000
+_FEW_METHODS = 6
 _PROPERTIES = {"property", "cached_property", "hybrid_property"}
 # A string with digits or punctuation could be an address or a key, under any name.
 _PLAIN_WORDS = re.compile(r"[A-Za-z_ -]{0,40}")
@@ -89,6 +90,21 @@ def attribute_comment(definition: Definition, shown: str = "") -> list[str]:
     return [f"{_inner_indent(definition)}# attributes: {names}"] if names else []
 
 
+def method_comment(definition: Definition) -> list[str]:
+    """Return a line that names a large class's methods, since few of their signatures may fit."""
+    if not is_large(definition):
+        return []
+    names = [name for name in definition.members if not name.endswith("__")]
+    return [f"{_inner_indent(definition)}# methods: {', '.join(names)}"]
+
+
+def is_large(definition: Definition) -> bool:
+    """Return True for a class with many methods."""
+    methods = [each for each in definition.children() if each.kind == "function"]
+    named = [each for each in methods if not (each.name.endswith("__") or _is_property(each))]
+    return len(named) > _FEW_METHODS
+
+
 def _is_property(member: Definition) -> bool:
     return member.kind == "function" and bool(member.decorator_words & _PROPERTIES)
 
@@ -98,7 +114,7 @@ def _class(definition: Definition, node: ast.ClassDef, gained: Sequence[ReverseR
     lines = [indent + each for each in _fields(definition, node)]
     lines += gained_fields(definition, gained)
     lines += [summary(each) for each in definition.children() if is_in_class_summary(each)]
-    lines += attribute_comment(definition)
+    lines += attribute_comment(definition) + method_comment(definition)
     if definition.members and not lines:
         lines.append(f"{indent}...")  # Its methods may or may not follow.
     filler = "" if lines else " ..."

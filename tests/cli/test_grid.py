@@ -56,7 +56,7 @@ def test_a_grid_resumes_after_an_outage_and_leaves_the_project_alone(execugraph,
     Path("down").unlink()
     code, table, err = command("grid", "grid.toml", "--out", "out")
     assert code == 0 and "resuming after 1 finished problem" in err
-    assert "1/2 |  50% |  [9.5, 90.5] |   1.0 |     77 |" in table
+    assert "1/2 |       0 |  50% |  [9.5, 90.5] |   1.0 |     77 |" in table
     code, again, err = command("grid", "grid.toml", "--out", "out")
     assert (code, again) == (0, table) and "already finished" in err
 

@@ -125,6 +125,13 @@ def test_a_setting_is_spelled_as_the_project_reads_it(prompt):
     assert 'current.config["MONTHLY_FEE"]: int' in prompt(CLUB | files)
 
 
+def test_a_large_class_has_all_its_names_in_a_short_prompt(prompt):
+    methods = "".join(f"    def step_{n}(self, first, second=None): return 1\n" for n in range(40))
+    files = {"club/people.py": f"class Member:\n{methods}"}
+    text = prompt(CLUB | files, "-o", "synth_prompt_tokens=500")
+    assert all(f"step_{n}" in text for n in range(40)) and text.count("def step_") < 20
+
+
 def test_names_that_a_block_defines(prompt):
     block = "try:\n    from fast import total\nexcept ImportError:\n    LIMIT, total_of = 3, sum\n"
     files = {"club/compat.py": block + "LOW, HIGH = 1, 2\ndef cap(): return LIMIT + LOW\n"}

@@ -19,6 +19,7 @@ _LONGEST_VARIABLE = 400  # characters
 _CONSTRUCTORS = ("__init__", "__post_init__")
 _IMPORT = 0.8
 _SAME_CLASS = 0.7
+_VARIABLE = 0.5
 # The relevance of the nearest bodies, and of the others.
 _BODIES = (0.5, 0.35)
 _FURTHER_BODIES = 0.02
@@ -54,6 +55,8 @@ def around_the_targets(facts: ProblemFacts) -> Iterator[Excerpt]:
             score = max(relevance.scores.get(definition, 0.3), _SAME_CLASS * same_class)
             if isinstance(definition.node, ast.Import | ast.ImportFrom):
                 score = _IMPORT
+            elif definition.kind == "variable":
+                score = max(score, _VARIABLE)
             text = _text(definition, relevance, in_full=definition in owners or is_constructor)
             is_shown = definition.parent not in owners and summaries.is_in_class_summary(definition)
             if facts.is_unwritten(definition):
@@ -118,6 +121,7 @@ def _text(definition: Definition, relevance: Relevance, *, in_full: bool) -> str
             constructors = [each.text for each in definition.members.get("__init__", ())]
             fields = summaries.gained_fields(definition, gained)
             fields += summaries.attribute_comment(definition, " ".join([*constructors, *fields]))
+            fields += summaries.method_comment(definition)
             return "\n".join([definition_text.class_summary(definition), *fields])
         return summaries.summary(definition, gained)
     if definition.kind == "function":
