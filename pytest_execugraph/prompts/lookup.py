@@ -65,5 +65,5 @@ class ProjectLookup:
 
     def _may_be_a_reference(self, definition: Definition) -> bool:
         """Return True if only tests use it, as they would an implementation to compare with."""
-        top = definition.parent or definition
+        top = definition.top_level
         return not self._relevance.uses[top] and top.name in self._facts.scan.called_by_tests

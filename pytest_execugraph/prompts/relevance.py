@@ -16,7 +16,7 @@ from pytest_execugraph.prompts.facts import ProblemFacts
 from pytest_execugraph.prompts.summaries import is_large
 from pytest_execugraph.source.headers import annotation_names, is_route
 from pytest_execugraph.source.module import Definition, SourceModule, walk
-from pytest_execugraph.source.relations import ReverseRelation, reverse_relations
+from pytest_execugraph.source.type_graph import TypeGraph
 from pytest_execugraph.source.words import stems
 
 # The weight of each kind of evidence that a definition is needed.
@@ -72,16 +72,8 @@ class Relevance:
         self._tests = self._visible_test_code()
         self._test_names = self._names_in_tests()
 
-        self._top = [each for module in (*modules.near, *modules.far) for each in module.top]
-        self._classes: dict[str, list[Definition]] = defaultdict(list)
-        for each in self._top:
-            if each.kind == "class":
-                self._classes[each.name].append(each)
-        self.gained: dict[Definition, list[ReverseRelation]] = defaultdict(list)
-        # For each class, the classes and functions whose fields or parameters have that type.
-        self._users: dict[Definition, list[Definition]] = defaultdict(list)
-        self._find_users()
-
+        self._graph = TypeGraph(self._names, modules)
+        self.gained = self._graph.gained
         self.uses = Counter(each for m in modules.near for each in self._used_by(m.definitions))
         self.scores = self._spread(self._evidence())
         for owner in [each for each in self.scores if each.kind == "class" and not each.parent]:
@@ -122,25 +114,15 @@ class Relevance:
                 found.update(text for text in test.references.strings if "_" in text)
         return found
 
-    def _find_users(self) -> None:
-        for each in self._top:
-            if each.kind == "class":
-                for relation in reverse_relations(each):
-                    for model in self._classes_named(relation.model, each):
-                        self.gained[model].append(relation)
-            if each.kind == "class" or (each.kind == "function" and each.outline in self._near):
-                for kind in self._types_in(each):
-                    self._users[kind].append(each)
-
     def _evidence(self) -> dict[Definition, float]:
         """Return the score that each top-level definition has before any is passed on."""
         scores: dict[Definition, float] = defaultdict(float)
 
         def add(weight: float, definitions: Iterable[Definition]) -> None:
-            for each in set(map(_top_level, definitions)):
+            for each in {each.top_level for each in definitions}:
                 scores[each] = _either(scores[each], weight)
 
-        for each in self._top:
+        for each in self._graph.definitions:
             if each.name and (weight := _either(self.of_name(each.name), self._of_fields(each))):
                 add(weight if each.outline in self._near else weight * _FAR, [each])
         add(_IN_HEADER, self._in_headers())
@@ -175,7 +157,7 @@ class Relevance:
         for stub in self._targets:
             yield stub
             yield from self._names.links(stub).definitions
-            yield from self._types_in(stub)
+            yield from self._graph.types_in(stub)
         for target in self._facts.problem.targets:
             if target.kind == "missing" and "." in target.name:
                 yield from self._facts.scan.definition(target.module, target.name.split(".")[0])
@@ -205,42 +187,17 @@ class Relevance:
             bases = self._names.lineage(each)[1:]
             # An exception is raised by its own name, and inherits little but its constructor.
             adds_little = _is_exception(each) and not any("__init__" in b.members for b in bases)
-            yield from ((_top_level(b), _UNLIKELY if adds_little else _TO_BASE) for b in bases)
+            yield from ((b.top_level, _UNLIKELY if adds_little else _TO_BASE) for b in bases)
             yield from ((relation.source, _TO_RELATED) for relation in self.gained.get(each, ()))
-            for user in self._users.get(each, ()):
+            for user in self._graph.users.get(each, ()):
                 has_field = user.kind == "class" and each.name in annotation_names(user.node)
                 yield user, _TO_RELATED if has_field else _TO_USER
             for member in each.children():
                 # A constructor's parameters are the types of the attributes.
                 share = _TO_RELATED if member.name in _CONSTRUCTORS else _TO_USER
-                yield from ((kind, share) for kind in self._types_in(member))
+                yield from ((kind, share) for kind in self._graph.types_in(member))
         share = _TO_VALUE if each.kind == "variable" else _TO_RELATED
-        yield from ((kind, share) for kind in self._types_in(each))
-
-    def _types_in(self, each: Definition) -> list[Definition]:
-        """Return the project's classes and aliases that a definition names, also in quotes."""
-        found = {_top_level(other) for other in self._names.links(each).definitions}
-        if each.kind == "function" and each not in self._targets:
-            # Of all that its body uses, a caller meets what it raises, takes and returns.
-            annotated = annotation_names(each.node)
-            found = {o for o in found if o.kind == "class" or o.name in annotated}
-        quoted = annotation_names(each.node) if each.kind == "function" else each.references.strings
-        for name in quoted:
-            found.update(self._classes_named(name.rpartition(".")[2], each))
-        found.difference_update(self._names.lineage(each) if each.kind == "class" else [each])
-        types = (other for other in found if other.kind != "function")
-        return sorted(types, key=lambda other: (other.outline.name, other.node.lineno))
-
-    def _classes_named(self, name: str, user: Definition) -> list[Definition]:
-        """Return the class that a name most likely means to its user, in a list of at most one."""
-        value = self._names.lookup(user.outline, name) if name in self._classes else None
-        if isinstance(value, Definition):
-            return [value] if value.kind == "class" else []
-        if name in user.outline.aliases:
-            return []  # It is a library's.
-        package = user.outline.name.partition(".")[0]
-        found = self._classes.get(name, [])
-        return sorted(found, key=lambda c: c.outline.name.partition(".")[0] != package)[:1]
+        yield from ((kind, share) for kind in self._graph.types_in(each))
 
     def _usability(self, each: Definition) -> float:
         """Return 1, or less for what code in the targets' modules would seldom use."""
@@ -256,9 +213,9 @@ class Relevance:
         used = self._names.links(each).definitions
         if each.kind == "function":
             return not used.isdisjoint(self._targets)
-        for owner in used.intersection(map(_top_level, self._targets)):
-            related = [*self._types_in(owner), *(r.source for r in self.gained.get(owner, ()))]
-            if each not in related:
+        for owner in used.intersection(stub.top_level for stub in self._targets):
+            sources = [relation.source for relation in self.gained.get(owner, ())]
+            if each not in (*sources, *self._graph.types_in(owner)):
                 return True
         return False
 
@@ -293,7 +250,3 @@ def _either(*chances: float) -> float:
 
 def _is_exception(definition: Definition) -> bool:
     return any(base[-1].endswith(("Error", "Exception")) for base in definition.bases)
-
-
-def _top_level(definition: Definition) -> Definition:
-    return _top_level(definition.parent) if definition.parent else definition

@@ -12,8 +12,9 @@
   ``stub_files`` finds stubs that no import leads to, and ``locations`` where an edit moves them.
 - ``single_edits/`` yields the programs that are one small change away from some code.
 - Around a target: ``neighbourhood`` has the modules that its code could use, ``known_imports`` how
-  to import a name from them, ``project_settings`` their settings and ``relations`` what their
-  models add to each other. ``secrets`` masks what no prompt may hold, and ``words`` splits names.
+  to import a name from them, ``project_settings`` their settings, ``type_graph`` the links between
+  their types, and ``relations`` what their models add to each other. ``secrets`` masks what no
+  prompt may hold, and ``words`` splits names.
 - Beyond it: ``stdlib`` knows the standard library, ``libraries`` the loaded packages, and
   ``dependencies`` the declared ones.
 """

@@ -46,6 +46,11 @@ class Definition:
         return f"{self.parent.qualified}.{self.name}" if self.parent else self.name
 
     @property
+    def top_level(self) -> "Definition":
+        """The statement of the module that it is, or lies in."""
+        return self.parent.top_level if self.parent else self
+
+    @property
     def decorators(self) -> list[ast.expr]:
         return list(getattr(self.node, "decorator_list", ()))
 
