@@ -125,6 +125,25 @@ def test_a_setting_is_spelled_as_the_project_reads_it(prompt):
     assert 'current.config["MONTHLY_FEE"]: int' in prompt(CLUB | files)
 
 
+def test_a_short_prompt_has_the_body_of_the_nearest_method(execugraph):
+    fields = "".join(f"    dues_{n}: int\n" for n in range(20))
+    source = """
+        from club.people import Member
+
+        class Ledger:
+            def dues(self, member: Member):
+                raise NotImplementedError
+
+            def count(self):
+                return len(self.rows_by_year())
+    """
+    test = "from club.dues import Ledger\ndef test_it(): assert Ledger().dues(None) == 7\n"
+    files = {"club/people.py": f"class Member:\n{fields}", "club/dues.py": source}
+    execugraph.write(CLUB | files | {"test_dues.py": test})
+    execugraph.synthesize("--synth-retries=0", "-o", "synth_prompt_tokens=250")
+    assert "self.rows_by_year()" in execugraph.model.prompts()[0]
+
+
 def test_a_large_class_has_all_its_names_in_a_short_prompt(prompt):
     methods = "".join(f"    def step_{n}(self, first, second=None): return 1\n" for n in range(40))
     files = {"club/people.py": f"class Member:\n{methods}"}

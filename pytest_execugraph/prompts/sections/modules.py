@@ -23,6 +23,7 @@ _VARIABLE = 0.5
 # The relevance of the nearest bodies, and of the others.
 _BODIES = (0.5, 0.35)
 _FURTHER_BODIES = 0.02
+_NEAREST_METHOD = 0.95  # Nothing else shows as well how `self` is used.
 
 
 def task(facts: ProblemFacts) -> Iterator[Excerpt]:
@@ -69,6 +70,8 @@ def around_the_targets(facts: ProblemFacts) -> Iterator[Excerpt]:
             if definition.kind == "function" and not _is_empty(facts, definition):
                 is_neighbour = same_class or (None in owners and not definition.parent)
                 score = next(bodies, _FURTHER_BODIES) if is_neighbour else _FURTHER_BODIES / 2
+                if same_class and score == _BODIES[0]:
+                    score = _NEAREST_METHOD
                 yield quote(
                     definition, section, Priority.USEFUL, clip(definition.masked_text), score
                 )
