@@ -6,6 +6,7 @@ returns and raises. The weights were set on the tuning half of ``suites/webapps`
 """
 
 import heapq
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -43,7 +44,7 @@ _FAR = 0.3
 _LISTED = 0.6
 
 _IDENTIFIER = re.compile(r"[^\W\d]\w+")
-_CONSTRUCTORS = ("__init__", "__post_init__")
+CONSTRUCTORS = ("__init__", "__post_init__")
 
 
 @lru_cache(maxsize=1)  # Several sections ask about one problem.
@@ -194,7 +195,7 @@ class Relevance:
                 yield user, _TO_RELATED if has_field else _TO_USER
             for member in each.children():
                 # A constructor's parameters are the types of the attributes.
-                share = _TO_RELATED if member.name in _CONSTRUCTORS else _TO_USER
+                share = _TO_RELATED if member.name in CONSTRUCTORS else _TO_USER
                 yield from ((kind, share) for kind in self._graph.types_in(member))
         share = _TO_VALUE if each.kind == "variable" else _TO_RELATED
         yield from ((kind, share) for kind in self._graph.types_in(each))
@@ -226,7 +227,7 @@ class Relevance:
         is_listed = is_large(owner) and not is_own
         for member in walk(owner.children()):
             share = _either(_TO_MEMBER, self.of_name(member.name))
-            is_hidden = member.name.startswith("_") and member.name not in _CONSTRUCTORS
+            is_hidden = member.name.startswith("_") and member.name not in CONSTRUCTORS
             if member.kind == "class" and member.name not in ("Meta", "Config"):
                 share = 0.95  # the choices of a field
             elif member.kind == "class" or member.name in ("__str__", "__repr__"):
@@ -242,10 +243,7 @@ class Relevance:
 
 def _either(*chances: float) -> float:
     """Return the chance that at least one of several independent things holds."""
-    neither = 1.0
-    for chance in chances:
-        neither *= 1 - chance
-    return 1 - neither
+    return 1 - math.prod(1 - chance for chance in chances)
 
 
 def _is_exception(definition: Definition) -> bool:

@@ -10,13 +10,12 @@ from pytest_execugraph.prompts import definition_text, summaries, surroundings
 from pytest_execugraph.prompts.definition_text import clip, enclosing_classes
 from pytest_execugraph.prompts.excerpt import Excerpt, Position, Priority, Section, quote
 from pytest_execugraph.prompts.facts import ProblemFacts
-from pytest_execugraph.prompts.relevance import Relevance, relevance_for
+from pytest_execugraph.prompts.relevance import CONSTRUCTORS, Relevance, relevance_for
 from pytest_execugraph.prompts.sections.project_code import unwritten_section
 from pytest_execugraph.source.module import Definition, SourceModule
 from pytest_execugraph.source.project_settings import is_settings_class, is_settings_module
 
 _LONGEST_VARIABLE = 400  # characters
-_CONSTRUCTORS = ("__init__", "__post_init__")
 _IMPORT = 0.8
 _SAME_CLASS = 0.7
 _VARIABLE = 0.5
@@ -50,7 +49,7 @@ def around_the_targets(facts: ProblemFacts) -> Iterator[Excerpt]:
         bodies = iter(_BODIES)
         for definition in _others_nearest_first(outline, targets):
             same_class = definition.parent is not None and definition.parent in owners
-            is_constructor = same_class and definition.name in _CONSTRUCTORS
+            is_constructor = same_class and definition.name in CONSTRUCTORS
             is_essential = definition.name in mentioned or definition in owners or is_constructor
             priority = Priority.ESSENTIAL if is_essential else Priority.USEFUL
             score = max(relevance.scores.get(definition, 0.3), _SAME_CLASS * same_class)
