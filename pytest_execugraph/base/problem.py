@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-TargetKind = Literal["stub", "constant", "missing", "rewrite"]
+TargetKind = Literal["stub", "constant", "missing", "rewrite", "suspect"]
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,7 @@ class Target:
     - ``constant``: ``NAME = None`` at the top level.
     - ``missing``: not defined yet. A dotted name is a member of an existing class.
     - ``rewrite``: has a body or value, which a ``synthesize`` marker asks to replace.
+    - ``suspect``: existing code that a fix may have to change.
 
     ``line`` is that of the ``def``, ``class`` or assignment, and tells a property's getter
     from its setter. It is None for a missing name.
@@ -33,13 +34,15 @@ class Target:
 class Module:
     """A source file as it was found. ``original`` is None if it has to be created.
 
-    One without targets is the empty ``__init__.py`` of a package that has to be created.
+    In an ``editable`` one, a fix may change any definition and add new ones. Any other without
+    targets is the empty ``__init__.py`` of a package that has to be created.
     """
 
     name: str
     path: Path
     original: bytes | None
     targets: tuple[Target, ...]
+    editable: bool = False
 
 
 def in_source_order(targets: Iterable[Target]) -> tuple[Target, ...]:
@@ -52,9 +55,10 @@ def joined(modules: Iterable[Module]) -> list[Module]:
     by_path: dict[Path, Module] = {}
     for module in modules:
         earlier = by_path.setdefault(module.path, module)
-        if earlier.targets != module.targets:
+        if (earlier.targets, earlier.editable) != (module.targets, module.editable):
             targets = in_source_order([*earlier.targets, *module.targets])
-            by_path[module.path] = replace(earlier, targets=targets)
+            editable = earlier.editable or module.editable
+            by_path[module.path] = replace(earlier, targets=targets, editable=editable)
     return sorted(by_path.values(), key=lambda module: module.name)
 
 
@@ -101,3 +105,8 @@ class Candidate:
         """``code`` in a fenced block, for a prompt."""
         fence = "````" if "```" in self.code else "```"
         return f"{fence}python\n{self.code.rstrip()}\n{fence}"
+
+
+def is_fix(modules: Iterable[Module]) -> bool:
+    """Return True if these are the modules of a problem in which existing code may change."""
+    return any(module.editable for module in modules)

@@ -60,6 +60,9 @@ class Settings:
     partial: bool = option(False, "also apply an unsolved problem's working targets", flag=True)
     fresh: bool = option(False, "ignore stored solutions", flag=True)
 
+    # Existing code
+    fix: bool = option(False, "also change existing code, for any test that fails", flag=True)
+
     # The models
     model: str | None = option(
         None, "ollama:NAME, llamacpp:FILE.gguf, llamacpp:OWNER/REPO[:QUANT], replay:PATH", "SPEC"

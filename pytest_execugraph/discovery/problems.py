@@ -7,6 +7,7 @@ from typing import Literal
 from pytest_execugraph.base.naming import relative_path
 from pytest_execugraph.base.problem import Problem, Target
 from pytest_execugraph.base.runs import Selection, TestResult
+from pytest_execugraph.base.suspects import Suspect
 from pytest_execugraph.discovery.collected_tests import CollectedTest
 from pytest_execugraph.discovery.evidence import Evidence
 from pytest_execugraph.discovery.gc_pause import collector_paused
@@ -35,6 +36,8 @@ class DiscoveredProblem:
         holdout: The tests that judge only the final candidate, if there are any.
         optional: The targets that were reached only by name, so the tests may not need them.
         vacuous: The node ids of the tests that call a stub and pass.
+        suspects: For a fix, all the code that may be at fault, the likeliest first. Their modules
+            are editable, and the first few are the problem's targets.
     """
 
     problem: Problem
@@ -46,6 +49,7 @@ class DiscoveredProblem:
     holdout: Selection | None
     optional: tuple[Target, ...]
     vacuous: tuple[str, ...]
+    suspects: tuple[Suspect, ...] = ()
 
     @property
     def all_tests(self) -> tuple[str, ...]:
