@@ -9,6 +9,8 @@ from pytest_execugraph.base.errors import UsageError
 from pytest_execugraph.cli import commands
 
 _OUT = "a .json, .md or .html file to write"
+_KINDS = "humaneval, mbpp, either with -plus, apps or quixbugs"
+_DATASET = "JSON or JSON Lines, gzipped or not; for quixbugs, the folder of a checkout"
 _REPEATABLE: dict[str, Any] = {"action": "append", "default": []}
 
 
@@ -48,8 +50,8 @@ def _build_parser() -> ArgumentParser:
     sub.add_argument("--without", metavar="AGENT", help="drop an agent", **_REPEATABLE)
 
     sub = command("import", commands.import_, "write a public benchmark as a pytest suite")
-    sub.add_argument("kind", metavar="KIND", help="humaneval, mbpp, either with -plus, or apps")
-    sub.add_argument("file", metavar="FILE", type=Path, help="JSON or JSON Lines, gzipped or not")
+    sub.add_argument("kind", metavar="KIND", help=_KINDS)
+    sub.add_argument("file", metavar="FILE", type=Path, help=_DATASET)
     sub.add_argument("--out", metavar="DIR", type=Path, required=True, help="the folder to write")
     sub.add_argument("--hide-tests", action="store_true", help="keep test code out of prompts")
     sub.add_argument("--difficulty", metavar="LEVEL", help="for apps; repeatable", **_REPEATABLE)

@@ -22,7 +22,7 @@ def graph(arguments: Namespace) -> int:
 
 def import_(arguments: Namespace) -> None:
     """Write a benchmark as a suite, and say how to run it."""
-    from pytest_execugraph.experiments.importers import import_suite
+    from pytest_execugraph.experiments.importers import import_suite, quixbugs
     from pytest_execugraph.reports.wording import count
 
     imported = import_suite(
@@ -31,7 +31,8 @@ def import_(arguments: Namespace) -> None:
     print(f"Wrote {count(imported.problems, 'problem')} to {arguments.out}.")
     for note in imported.notes:
         print(note)
-    print(f"To measure a model: pytest --synthesize {shlex.quote(str(arguments.out))}")
+    flags = "--synthesize --synth-fix" if arguments.kind == quixbugs.KIND else "--synthesize"
+    print(f"To measure a model: pytest {flags} {shlex.quote(str(arguments.out))}")
 
 
 def grid(arguments: Namespace) -> None:

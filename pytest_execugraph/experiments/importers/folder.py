@@ -56,6 +56,11 @@ def write_files(
     return notes
 
 
+def imported_files(out: Path) -> list[str]:
+    """Return the names of the files that earlier imports wrote to a folder."""
+    return list(_read_manifest(out / MANIFEST))
+
+
 def _may_replace(path: Path, content: bytes | None, recorded: str | None) -> bool:
     """Return True if nothing is at ``path``, or a file with this content or recorded digest."""
     if path.is_symlink() or not path.is_file():

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from pytest_execugraph.base.errors import UsageError
 from pytest_execugraph.base.naming import first_few
-from pytest_execugraph.experiments.importers import suite_files
+from pytest_execugraph.experiments.importers import quixbugs, suite_files
 from pytest_execugraph.experiments.importers.converters import CONVERTERS, apps, explain_mismatch
-from pytest_execugraph.experiments.importers.folder import write_files
+from pytest_execugraph.experiments.importers.folder import imported_files, write_files
 from pytest_execugraph.experiments.importers.records import BadRecordError, read_records
 from pytest_execugraph.experiments.importers.task import PassedOverError, Task, render_tests
 from pytest_execugraph.reports.wording import count
@@ -21,6 +21,8 @@ from pytest_execugraph.reports.wording import count
 _REFERENCES = "references.jsonl"
 # A user's own file of such a name is kept, and does not stop the import.
 _OPTIONAL_FILES = ("pytest.ini", "README.md")
+# What QuixBugs has in their place: its bugs need a short timeout, and its credit is another.
+_QUIXBUGS_FILES = {"pytest.ini": "quixbugs.ini", "README.md": "quixbugs.md"}
 
 
 @dataclass(frozen=True)
@@ -35,15 +37,20 @@ def import_suite(
     kind: str, source: Path, out: Path, hide_tests: bool = False, difficulties: Sequence[str] = ()
 ) -> ImportSummary:
     """Write the benchmark in ``source`` to ``out``, or raise UsageError and write nothing."""
-    _check_options(kind, difficulties)
-    tasks, notes = _convert(kind, source, difficulties)
+    _check_options(kind, hide_tests, difficulties)
+    notes: list[str] = []
+    if kind == quixbugs.KIND:
+        tasks = quixbugs.read_tasks(source)
+    else:
+        tasks, notes = _convert(kind, source, difficulties)
     if not tasks:
         reason = " ".join(notes) or "It has no records."
         raise UsageError(f"{source} has no problem to import. {reason} Check the file and options.")
     # A benchmark and its -plus version share their modules' names, so one replaces the other.
     prefix = kind.removesuffix("-plus") + "_"
     try:
-        files = _files(tasks, hide_tests)
+        _check_neighbours(kind, out)
+        files = _files(kind, tasks, hide_tests)
         files[_REFERENCES] = _references(tasks, out / _REFERENCES, prefix)
         notes += write_files(out, files, _OPTIONAL_FILES, partial(_problem_of, prefix))
     except OSError as error:
@@ -52,15 +59,32 @@ def import_suite(
     return ImportSummary(len(tasks), tuple(notes))
 
 
-def _check_options(kind: str, difficulties: Sequence[str]) -> None:
-    if kind not in CONVERTERS:
-        raise UsageError(f"There is no importer for {kind!r}. Choose from {', '.join(CONVERTERS)}.")
+def _check_options(kind: str, hide_tests: bool, difficulties: Sequence[str]) -> None:
+    kinds = [*CONVERTERS, quixbugs.KIND]
+    if kind not in kinds:
+        raise UsageError(f"There is no importer for {kind!r}. Choose from {', '.join(kinds)}.")
+    if hide_tests and kind == quixbugs.KIND:
+        raise UsageError(
+            "Hiding tests takes a marker, which would name the faulty function. "
+            f"Import {kind} without --hide-tests."
+        )
     if difficulties and kind != "apps":
         raise UsageError(f"Only apps has difficulties. Import {kind} without --difficulty.")
     for level in difficulties:
         if level not in apps.DIFFICULTIES:
             choices = ", ".join(apps.DIFFICULTIES)
             raise UsageError(f"There is no difficulty {level!r}. Choose from {choices}.")
+
+
+def _check_neighbours(kind: str, out: Path) -> None:
+    """Raise UsageError if QuixBugs and another benchmark would share one ``pytest.ini``."""
+    for name in imported_files(out):
+        is_test = name.startswith("test_") and (out / name).exists()
+        if is_test and name.startswith(f"test_{quixbugs.KIND}_") != (kind == quixbugs.KIND):
+            raise UsageError(
+                f"{out} has another benchmark, and QuixBugs needs a pytest.ini of its own. "
+                "Choose another folder."
+            )
 
 
 def _convert(kind: str, source: Path, difficulties: Sequence[str]) -> tuple[list[Task], list[str]]:
@@ -97,11 +121,14 @@ def _convert(kind: str, source: Path, difficulties: Sequence[str]) -> tuple[list
     return tasks, notes
 
 
-def _files(tasks: list[Task], hide_tests: bool) -> dict[str, bytes]:
+def _files(kind: str, tasks: list[Task], hide_tests: bool) -> dict[str, bytes]:
     """Return the content of each of the suite's files by name, but for the references."""
     judges = sorted({f"{task.judge}.py" for task in tasks if task.judge})
-    copied = [*_OPTIONAL_FILES, *judges]
-    files = {name: (resources.files(suite_files) / name).read_bytes() for name in copied}
+    copied = {name: name for name in [*_OPTIONAL_FILES, *judges]}
+    if kind == quixbugs.KIND:
+        copied |= _QUIXBUGS_FILES
+    folder = resources.files(suite_files)
+    files = {name: (folder / original).read_bytes() for name, original in copied.items()}
     for task in tasks:
         files[f"{task.module}.py"] = task.stub.encode()
         files[f"test_{task.module}.py"] = render_tests(task, hide_tests=hide_tests).encode()

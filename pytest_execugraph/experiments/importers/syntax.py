@@ -67,13 +67,18 @@ def long_string(text: str) -> str:
     return '"""' + re.sub(r'"(?=""|"?\Z)', r'\\"', escaped) + '"""'
 
 
+def docstring(description: str, indent: str) -> str:
+    """Return the literal of a docstring, for a body with this indentation."""
+    lines = [line.rstrip() for line in unix_newlines(description).strip().split("\n")]
+    text = "\n".join([lines[0], *(line and indent + line for line in lines[1:])])
+    return long_string(f"{text}\n{indent}" if len(lines) > 1 else text)
+
+
 def stub_source(header: str, description: str, indent: str = "") -> str:
     """Return a stub with a docstring. ``header`` is its ``def`` line, without the colon."""
     inner = indent + "    "
-    lines = [line.rstrip() for line in unix_newlines(description).strip().split("\n")]
-    text = "\n".join([lines[0], *(line and inner + line for line in lines[1:])])
-    docstring = long_string(f"{text}\n{inner}" if len(lines) > 1 else text)
-    return f"{indent}{header}:\n{inner}{docstring}\n{inner}raise NotImplementedError\n"
+    body = f"{inner}{docstring(description, inner)}\n{inner}raise NotImplementedError\n"
+    return f"{indent}{header}:\n{body}"
 
 
 def has_literal_defaults(arguments: ast.arguments) -> bool:

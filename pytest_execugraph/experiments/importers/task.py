@@ -18,7 +18,7 @@ class Task:
 
     module: str  # the stub's module, which is also the problem's id
     target: str  # the name to be written, such as "main" or "Solution.modes"
-    stub: str
+    stub: str  # the module's source. In QuixBugs, it has a bug and no stub
     reference: str | None  # the dataset's solution
     imports: tuple[str, ...] = ()
     definitions: tuple[str, ...] = ()  # helpers and fixtures
@@ -69,4 +69,5 @@ def render_tests(task: Task, *, hide_tests: bool) -> str:
 
 
 def _test_function(name: str, body: str) -> str:
-    return f"def {name}():\n    " + body.replace("\n", "\n    ")
+    lines = [line and f"    {line}" for line in body.split("\n")]
+    return "\n".join([f"def {name}():", *lines])
