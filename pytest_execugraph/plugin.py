@@ -28,13 +28,12 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     for option in sorted(declared_options(Settings), key=lambda o: (not o.flag, o.is_list)):
         if option.flag is True:
             group.addoption(option.flag_name, action="store_true", help=option.help)
-            continue
-        if option.flag:
+        elif option.flag:
             action = "append" if option.is_list else "store"
             group.addoption(option.flag_name, metavar=option.flag, action=action, help=option.help)
-        if option.is_list:
+        if option.has_ini_key and option.is_list:
             parser.addini(option.key, option.help, type="linelist")
-        else:
+        elif option.has_ini_key:
             parser.addini(option.key, option.help, _ANY_VALUE, "")
 
 

@@ -63,3 +63,5 @@ class Failure:
     error: ErrorFacts = field(default_factory=ErrorFacts)
     # For the model: what is really there, after a wrong name, key or call.
     hint: str = ""
+    # Only while a bug is being located: the frames of the project and its tests, outermost first.
+    traceback: tuple[CodeLocation, ...] = ()

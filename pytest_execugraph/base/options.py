@@ -20,6 +20,7 @@ class Option(NamedTuple):
     help: str
     flag: str | bool
     bounds: tuple[float, float]
+    has_ini_key: bool
 
     @property
     def flag_name(self) -> str:
@@ -37,6 +38,7 @@ def option(
     flag: str | bool = False,
     bounds: tuple[float, float] = (0, float("inf")),
     name: str | None = None,
+    ini: bool = True,
 ) -> Any:
     """Declare a dataclass field that the ini key ``synth_<name>`` sets.
 
@@ -45,8 +47,9 @@ def option(
         a flag that takes no value, with no ini key.
     :param bounds: The least and the most that a number may be.
     :param name: The field's own name, unless given.
+    :param ini: False leaves only the flag.
     """
-    metadata = {"option": (name, help, flag, bounds)}
+    metadata = {"option": (name, help, flag, bounds, ini and flag is not True)}
     if isinstance(default, dict):
         return field(default_factory=default.copy, metadata=metadata)
     return field(default=default, metadata=metadata)

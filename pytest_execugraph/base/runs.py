@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from pytest_execugraph.base.failure import ErrorFacts
+from pytest_execugraph.base.failure import CodeLocation, ErrorFacts
 from pytest_execugraph.base.problem import Target
 from pytest_execugraph.base.verdict import Verdict
 
@@ -85,6 +85,17 @@ class TestResult:
     stale_mark: bool = False
     # Code skipped it, and no mark, so the skip may depend on the tests that ran before.
     skipped_while_running: bool = False
+
+    # The rest is filled in only while a bug is being located. Paths start at the root directory.
+    # The first lines of the statements that it ran in the project's functions.
+    lines: Mapping[str, frozenset[int]] = field(default_factory=dict)
+    # After a failure: every module that was loaded, with such lines that ran meanwhile.
+    lines_on_import: Mapping[str, frozenset[int]] = field(default_factory=dict)
+    # The frames in the project and its tests, outermost first. Those of a cause follow, and those
+    # of an error that a framework caught.
+    traceback: tuple[CodeLocation, ...] = ()
+    # For the user: what outside the code made it fail, if that is certain.
+    obstacle: str = ""
 
 
 @dataclass(frozen=True)

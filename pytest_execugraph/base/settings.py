@@ -62,6 +62,13 @@ class Settings:
 
     # Existing code
     fix: bool = option(False, "also change existing code, for any test that fails", flag=True)
+    targets: tuple[str, ...] = option(
+        (),
+        "let this module or definition change, for all selected tests that fail",
+        "MODULE[:NAME]",
+        name="target",
+        ini=False,
+    )
 
     # The models
     model: str | None = option(
@@ -143,3 +150,8 @@ class Settings:
 
     # No option: experiments keep their store out of the project.
     store_in: Path | None = None
+
+    @property
+    def fixes(self) -> bool:
+        """Whether failing tests that need no missing code become problems too."""
+        return self.fix or bool(self.targets)

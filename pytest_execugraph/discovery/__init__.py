@@ -7,6 +7,7 @@ against the stubs, which is called the baseline. ``Findings`` puts the two toget
   each test's ``reach``. ``gc_pause`` keeps that quick.
 - ``problems`` weighs the ``evidence`` on each test, to learn its ``needs``.
 - ``findings`` keeps all that, to tell what a candidate runs into. ``ordering`` sorts problems.
+- ``faults/`` locates the bugs behind the other failing tests, if existing code may change.
 - ``collected_tests`` is the input. ``collection_errors`` says if missing code explains one.
 
 In this package a *case* is a ``CollectedTest``, and an *outline* is a ``SourceModule``.

@@ -1,6 +1,7 @@
 """Tells a test file or a conftest that waits for unwritten code from one that is simply broken."""
 
 import traceback
+from collections.abc import Callable
 from pathlib import Path
 
 from pytest_execugraph.discovery.collected_tests import CollectedTest
@@ -8,27 +9,40 @@ from pytest_execugraph.discovery.static_scan import StaticScan
 from pytest_execugraph.source.module import Definition
 from pytest_execugraph.source.project import ProjectIndex
 from pytest_execugraph.source.references import find_references
+from pytest_execugraph.source.resolver import NameResolver
 from pytest_execugraph.source.stubs import Stub
 
 
 class CollectionErrors:
-    """Judges the errors that are raised while one project's tests are collected."""
+    """Judges the errors that are raised while one project's tests are collected.
 
-    def __init__(self, index: ProjectIndex) -> None:
+    ``may_fix`` says whether existing code may change. It is asked once the options are parsed.
+    """
+
+    def __init__(self, index: ProjectIndex, may_fix: Callable[[], bool] = bool) -> None:
         self._index = index
+        self._may_fix = may_fix
         self._half_loaded: set[Path] = set()
 
     def explain(self, file: Path | None, error: BaseException) -> bool:
         """Return True if unwritten code explains the ``error`` that loading a file raised.
 
         It does if the statement that raised, or one that it builds on, reaches a target. A module
-        that has failed in that way may fail in any other when it is imported again.
+        that has failed in that way may fail in any other when it is imported again. For a fix,
+        it is enough that the error came from the project's code, or from a use of it.
         """
         index, errors = self._index, _with_causes(error)
         index.forget_modules()
         suspects = [definition for each in errors for definition in _in_traceback(index, each)]
         paths = {definition.outline.path for definition in suspects}
         if not self._half_loaded.isdisjoint(paths):
+            return True
+        if (
+            self._may_fix()
+            and not isinstance(errors[-1], SyntaxError)
+            and _use_source(index, suspects)
+        ):
+            self._half_loaded.update(path for path in paths if not index.is_test_code(path))
             return True
         if isinstance(errors[-1], (ImportError, SyntaxError)):
             return False
@@ -45,6 +59,15 @@ def _with_causes(error: BaseException) -> list[BaseException]:
     while (cause := chain[-1].__cause__) and cause not in chain:
         chain.append(cause)
     return chain
+
+
+def _use_source(index: ProjectIndex, statements: list[Definition]) -> bool:
+    """Return True if any of these is in the project's source, or names a definition there."""
+    names = NameResolver(index)
+    used = [*statements]
+    for statement in map(_part_run_on_import, statements):
+        used += names.links(statement).definitions
+    return any(not index.is_test_code(each.outline.path) for each in used)
 
 
 def _reach_a_target(

@@ -7,10 +7,12 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from pytest_execugraph.base.problem import Module, Problem, Target, joined
+from pytest_execugraph.base.problem import Edit, Module, Problem, Target, joined
 from pytest_execugraph.base.runs import Evaluation, Selection, TestResult
 from pytest_execugraph.discovery.collected_tests import CollectedTest
 from pytest_execugraph.discovery.evidence import Evidence
+from pytest_execugraph.discovery.faults.fixes import FixFinder
+from pytest_execugraph.discovery.faults.moved_lines import in_original_lines
 from pytest_execugraph.discovery.problems import DiscoveredProblem, find_problems
 from pytest_execugraph.discovery.static_scan import StaticScan
 
@@ -31,6 +33,8 @@ class Findings:
     """The problems of one run, with the scan and the baseline that they were found in.
 
     Inside ``project_imports``, a module's name means the project's, and no library of ours.
+    ``fix`` and ``targets`` are the settings of those names. With either, the baseline must have
+    the project's lines.
     """
 
     def __init__(
@@ -38,13 +42,35 @@ class Findings:
         scan: StaticScan,
         baseline: Mapping[str, TestResult],
         project_imports: Callable[[], AbstractContextManager[None]] = nullcontext,
+        *,
+        fix: bool = False,
+        targets: Sequence[str] = (),
     ) -> None:
         self.project_imports = project_imports
         self.baseline = baseline
         with project_imports():
             self.watched = scan.watched()
             self.scan = scan.including(_hit_by_failures(baseline))
-            self.discovery = find_problems(self.scan, baseline)
+            self._fixes = FixFinder(self.scan, anywhere=fix, targets=targets)
+            self.discovery = self._fixes.added_to(find_problems(self.scan, baseline), baseline)
+
+    def with_suspects(self, found: DiscoveredProblem, count: int) -> DiscoveredProblem:
+        """Return a fix whose first ``count`` suspects are its targets."""
+        with self.project_imports():
+            return self._fixes.with_suspects(found, count)
+
+    def located(
+        self, found: DiscoveredProblem, results: Mapping[str, TestResult], edits: Sequence[Edit]
+    ) -> DiscoveredProblem | None:
+        """Return a problem as a fix for the tests that still fail with a candidate in place.
+
+        ``results`` come from ``Evaluator.locate`` with the candidate's ``edits``. The problem keeps
+        its stubs and missing names as targets, and the suspects' lines are those of the files
+        without the edits. Return None if nothing fails, or if there is no suspect.
+        """
+        moved = in_original_lines(results, edits, self.scan.index.layout.root)
+        with self.project_imports():
+            return self._fixes.located(found, {**self.baseline, **moved})
 
     def modules(self, targets: Iterable[Target]) -> list[Module]:
         """Return the files that hold these targets."""

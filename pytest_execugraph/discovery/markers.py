@@ -25,7 +25,7 @@ def resolve_markers(
                 f" must be in the project's own Python source, under {suite.index.layout.root}"
             )
         if name:
-            targets.update(_targets_for_name(suite, stubs, module, name, where))
+            targets.update(targets_for_name(suite, stubs, module, name, where))
             continue
         own_stubs = (stub for stub in stubs.values() if stub.definition.outline is outline)
         unwritten = [stub.target for stub in own_stubs if may_be_needed(suite, stub)]
@@ -36,7 +36,7 @@ def resolve_markers(
     return targets
 
 
-def _targets_for_name(
+def targets_for_name(
     suite: SuiteIndex, stubs: Stubs, module: str, name: str, where: str
 ) -> list[Target]:
     """Return the targets for ``module:name``. ``where`` starts the message of an error."""

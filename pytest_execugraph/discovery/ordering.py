@@ -13,7 +13,11 @@ def find_dependencies(
 
     Of two that import each other, neither has to wait.
     """
-    owners = {m.name: each.problem.id for each in problems for m in each.problem.modules}
+    owners = {}
+    for each in problems:
+        # A fix may change many modules, and most of them will stay as they are.
+        own = (module for module in each.problem.modules if module.targets or not module.editable)
+        owners.update({module.name: each.problem.id for module in own})
     imported: dict[str, set[str]] = {each.problem.id: set() for each in problems}
     for each in problems:
         modules = [module.name for module in each.problem.modules if module.targets]

@@ -15,7 +15,7 @@ from pytest_execugraph.discovery.needs import find_needs, group_tests
 from pytest_execugraph.discovery.static_scan import StaticScan
 from pytest_execugraph.discovery.unwritten import blank_constructor, unused_helpers
 
-_ONLY_HOLDOUTS = "only holdout tests fail, so nothing could guide the model"
+ONLY_HOLDOUTS = "only holdout tests fail, so nothing could guide the model"
 _STRANDED = "it imports or calls code that is missing, and nothing can be synthesized for it"
 
 
@@ -38,6 +38,7 @@ class DiscoveredProblem:
         vacuous: The node ids of the tests that call a stub and pass.
         suspects: For a fix, all the code that may be at fault, the likeliest first. Their modules
             are editable, and the first few are the problem's targets.
+        obstacle: For a fix, what outside the code makes its tests fail, if anything does.
     """
 
     problem: Problem
@@ -50,6 +51,7 @@ class DiscoveredProblem:
     optional: tuple[Target, ...]
     vacuous: tuple[str, ...]
     suspects: tuple[Suspect, ...] = ()
+    obstacle: str = ""
 
     @property
     def all_tests(self) -> tuple[str, ...]:
@@ -63,7 +65,7 @@ class DiscoveryResult:
     """The problems, and the reason for everything that is in none."""
 
     discovered_problems: list[DiscoveredProblem]
-    passed_over: dict[str, str]  # stubs, modules and unreadable files, by name
+    passed_over: dict[str, str]  # stubs, modules, unreadable files and failing tests, by name
     stranded: dict[str, str]  # tests that cannot be imported, by node id
 
 
@@ -94,7 +96,7 @@ class _ProblemFinder:
             if not named:
                 passed_over[problem_id] = "it does not exist, and no test uses a name from it"
             elif all(case.holdout for case in users if case in self._causes):
-                passed_over[problem_id] = _ONLY_HOLDOUTS
+                passed_over[problem_id] = ONLY_HOLDOUTS
             else:
                 problems.append(self._build(problem_id, users, targets))
         passed_over |= self._unused_stubs(problems)

@@ -63,24 +63,35 @@ class StaticScan(SuiteIndex):
         inherited = [stub for methods in self.owed.values() for stub in methods.values()]
         return self.modules(stub.target for stub in (*self._fillable, *inherited))
 
-    def baseline_tests(self) -> list[Selection]:
+    def baseline_tests(self, *, everything: bool = False) -> list[Selection]:
         """Return the tests to run against the stubs, to learn which fail and why.
 
         Those that import unwritten code run apart from the rest, as they will with a candidate.
+        To locate bugs takes ``everything``, even a file that the project's own imports block.
         """
         needed = [s.target for s in self.stubs.values() if unwritten.may_be_needed(self, s)]
         suspects = {target.module for target in self.missing.union(needed, *self._marked.values())}
         suspects |= self._unfinished & {target.module for target in self.placeholders.values()}
         suspects |= {subclass.outline.name for subclass in self.owed}
         near, far = self.in_order([*self.users(suspects), *self._marked]), []
-        if any(stub.looks_unfinished or stub.loud or stub.promises_work for stub in self._fillable):
+        unfinished = (s.looks_unfinished or s.loud or s.promises_work for s in self._fillable)
+        if everything or any(unfinished):
             # Only running a test shows whether a URL, a setting or a subprocess leads it there.
             far = self.in_order(set(self.cases).difference(near))
         selections = []
         for cases in (near, far):
             tests = tuple(case.id for case in cases if case.skipped or not self.blockers(case))
             selections.append(Selection(tests=tests, holdouts="with"))
+        if everything:
+            blocked = (case for case in self.cases if not case.skipped and self.blockers(case))
+            tests = tuple(case.id for case in blocked if not self._imports_a_blocker(case))
+            selections.append(Selection(tests=tests, holdouts="with"))
         return selections
+
+    def _imports_a_blocker(self, case: CollectedTest) -> bool:
+        """Return True if a test's own file or a conftest imports something that is missing."""
+        imports = ((each, entry) for each in self.outlines[case] for entry, _ in each.imports)
+        return any(any(self.names.needs(outline, entry)) for outline, entry in imports)
 
     def marked(self, case: CollectedTest) -> set[Target]:
         """Return the targets that the test's ``synthesize`` markers name."""

@@ -10,9 +10,11 @@ from pytest_execugraph.base.runs import Evaluation, Invocation, Selection, TestR
 from pytest_execugraph.base.settings import SandboxSettings
 from pytest_execugraph.base.verdict import TestRun, TraceEvent
 from pytest_execugraph.evaluator import checks, feedback
+from pytest_execugraph.evaluator.caught_errors import with_caught_errors
 from pytest_execugraph.evaluator.checks.context import CheckContext
 from pytest_execugraph.evaluator.obstacles import find_obstacle, with_stand_ins
 from pytest_execugraph.evaluator.probe.coverage import coverage_of
+from pytest_execugraph.evaluator.probe.project_lines import ProjectLines, disturbed_tests
 from pytest_execugraph.evaluator.probe.recorded_calls import recorded_calls
 from pytest_execugraph.evaluator.probe.results import Probe
 from pytest_execugraph.evaluator.recheck import Recheck
@@ -65,14 +67,17 @@ class Evaluator:
         timeout: float | None = None,
         *,
         until_a_hang: bool = False,
+        project_lines: bool = False,
     ) -> dict[str, TestResult]:
         """Return each selected test's result, with the targets that it called.
 
         Those are the targets of ``watched`` and of the ``edits``. With no edits, the run is the
-        baseline. ``timeout`` shortens the usual one for each test.
+        baseline. ``timeout`` shortens the usual one for each test. ``project_lines`` adds the lines
+        that each test ran in the whole project, and the traceback of each failure.
         """
         edits, targets = with_calls_watched(edits, watched)
-        request = replace(self._request(edits, selection), instruments=["calls"])
+        instruments: list[Instrument] = ["calls", "project-lines"] if project_lines else ["calls"]
+        request = replace(self._request(edits, selection), instruments=instruments)
         request = replace(request, timeout=min(request.timeout, timeout or request.timeout))
         results = {}
         for probe in run_to_the_end(self._sandbox, request):
@@ -80,8 +85,10 @@ class Evaluator:
             misled = bool(probe.log.hidden)
             collectors = probe.log.collectors.values()
             on_import = frozenset(targets[line] for node in collectors for line in node.called)
+            lines = ProjectLines(probe, self._sandbox.root) if project_lines else None
             for test, node in probe.tests.items():
                 result = node.to_test_result()
+                result = lines.added_to(result, test) if lines else result
                 results[test] = replace(
                     result,
                     touched=frozenset(targets[line] for line in node.log.called),
@@ -93,6 +100,19 @@ class Evaluator:
             if until_a_hang and probe.log.ending == "timeout":
                 break
         return results
+
+    def locate(
+        self,
+        watched: Sequence[Module],
+        selection: Selection,
+        edits: Sequence[Edit] = (),
+        timeout: float | None = None,
+    ) -> dict[str, TestResult]:
+        """Like ``observe``, with all that tells where in the existing code a bug may be."""
+        results = self.observe(watched, selection, edits, timeout, project_lines=True)
+        if disturbed := disturbed_tests(results):
+            results |= self.observe(watched, replace(selection, tests=disturbed), edits, timeout)
+        return results | with_caught_errors(self._sandbox, self._request(edits, selection), results)
 
     def check_for_obstacles(self, modules: Sequence[Module], selection: Selection) -> None:
         """Raise ``ObstacleError`` if the tests cannot run, whatever is written into the modules."""

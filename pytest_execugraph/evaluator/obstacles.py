@@ -6,8 +6,8 @@ from pathlib import Path
 
 from pytest_execugraph.base.failure import Failure
 from pytest_execugraph.base.naming import relative_path
-from pytest_execugraph.base.problem import Edit, Module
-from pytest_execugraph.evaluator.probe.results import Probe
+from pytest_execugraph.base.problem import Edit, Module, is_fix
+from pytest_execugraph.evaluator.probe.results import NodeResult, Probe
 from pytest_execugraph.sandbox.protocol.run_log import HiddenInput
 from pytest_execugraph.sandbox.protocol.value_text import clip
 
@@ -47,6 +47,8 @@ def find_obstacle(probes: Iterable[Probe], modules: Sequence[Module], root: Path
         for test, result in (probe.collectors | probe.tests).items():
             if result.log.called:
                 called = True
+            elif is_fix(modules) and result.failure and result.failure.cause == "set-up":
+                continue  # A fixture or an import may be what runs into the bug.
             elif result.failure and _is_obstacle(result.failure, has_values, called):
                 return describe_failure(test, result.failure)
     return None
@@ -62,11 +64,21 @@ def _is_obstacle(failure: Failure, has_values: bool, called_earlier: bool) -> bo
     return failure.cause in ("environment", "connection")
 
 
-def describe_failure(test: str | None, failure: Failure) -> str:
+def describe_obstacle(test: str, result: NodeResult, probe: Probe, root: Path) -> str:
+    """Say why no change to existing code would make a test pass, or return "" if one may."""
+    while_loading = (each for node in probe.log.collectors.values() for each in node.hidden)
+    if hidden := result.log.hidden.union(while_loading):
+        return describe_hidden(hidden, root)
+    if result.failure and result.failure.cause in ("environment", "connection"):
+        return describe_failure(test, result.failure, "the code")
+    return ""
+
+
+def describe_failure(test: str | None, failure: Failure, code: str = "the missing code") -> str:
     """Tell the user of a failure that no code can mend, and what to do about it."""
     error = " ".join(clip(failure.text, _ERROR_CHARACTERS).split()).rstrip(".")
     advice = failure.advice or "Mend that, and run again."
-    return f"{test or 'pytest'} fails for a reason outside the missing code: {error}. {advice}"
+    return f"{test or 'pytest'} fails for a reason outside {code}: {error}. {advice}"
 
 
 def describe_hidden(hidden: Iterable[HiddenInput], root: Path) -> str:

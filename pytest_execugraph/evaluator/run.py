@@ -8,7 +8,7 @@ from pytest_execugraph.base.problem import Edit, Module, Target, joined
 from pytest_execugraph.evaluator.probe.judged_run import JudgedRun, judge
 from pytest_execugraph.evaluator.probe.results import NodeResult, Probe, read_probe
 from pytest_execugraph.sandbox.protocol.job import SuiteOptions
-from pytest_execugraph.sandbox.protocol.run_log import HiddenInput, ModuleLine, RunLog
+from pytest_execugraph.sandbox.protocol.run_log import HiddenInput, ModuleLine, NodeLog, RunLog
 from pytest_execugraph.sandbox.runner import RunRequest, Sandbox
 from pytest_execugraph.source.locations import locate
 
@@ -72,19 +72,19 @@ def run_and_judge(sandbox: Sandbox, request: RunRequest) -> JudgedRun:
 def run_to_the_end(sandbox: Sandbox, request: RunRequest) -> Iterator[Probe]:
     """Yield a probe for each child, going on in a new one after a hang or a crash.
 
-    Each test has the whole timeout. But a stub that one test hung on may hang dozens, so those
-    are not waited for as long.
+    Each test has the whole timeout. But a stub or a function that one test hung on may hang
+    dozens, so those are not waited for as long.
     """
     request = replace(request, timeout_per_test=True)
     batches = [request.selection.tests] if request.selection.tests else []
-    hanging: set[ModuleLine] = set()
+    hanging: set[object] = set()
     while batches:
         tests = batches.pop()
         selection = replace(request.selection, tests=tests)
         timeout = min(request.timeout, _SECONDS_AFTER_A_HANG) if hanging else request.timeout
         probe = run_probe(sandbox, replace(request, selection=selection, timeout=timeout))
         if probe.log.ending == "timeout":
-            called = probe.log.current_node.called
+            called = _stuck_in(probe.log.current_node)
             if timeout < request.timeout and not called & hanging:
                 # This test may be merely slow, so the batch runs again with the whole timeout.
                 batches.append(tests)
@@ -129,6 +129,13 @@ def run_suite(sandbox: Sandbox, request: RunRequest, options: SuiteOptions) -> S
         if log.complete or not newly_done or "" in newly_done:
             return run
         done |= newly_done
+
+
+def _stuck_in(node: NodeLog) -> set[object]:
+    """Return the stubs that a hung test called, and the innermost functions on its stack."""
+    frames = node.failures[-1].traceback if node.failures else ()
+    # Two, since the clock may stop in the loop or in something that the loop calls.
+    return {*node.called, *((frame.path, frame.function) for frame in frames[-2:])}
 
 
 def _unfinished(tests: tuple[str, ...], probe: Probe) -> tuple[str, ...]:

@@ -13,6 +13,7 @@ from pytest_execugraph.registry import Registry
 from pytest_execugraph.reports import files
 from pytest_execugraph.reports.model import Report
 from pytest_execugraph.reports.terminal.summary import ShownProblem, show_summary
+from pytest_execugraph.reports.wording import for_terminal
 from pytest_execugraph.session.collect.collection import Collection
 from pytest_execugraph.session.collect.project import read_layout
 from pytest_execugraph.session.distributed import CHANNEL, Controller, Worker
@@ -170,7 +171,12 @@ class SynthesisPlugin:
             modules = [e.module for e in edits_of(result) if e.content != e.module.original]
             shown.append(ShownProblem(result.record, modules, result.solution.kept_at))
         root, args = self._config.rootpath, self._config.invocation_params.args
-        show_summary(run.terminal, self._report, shown, run.writing, self._settings, root, args)
+        # A replayed test is in a problem, or waits for missing code. So are those of a whole file.
+        replayed = {test for replay in run.replays.values() for test in replay.results}
+        failed = sorted(self._failed - replayed - set(map(for_terminal, replayed)))
+        left_out = {test: run.discovery.passed_over.get(test, "") for test in failed}
+        report, settings = self._report, self._settings
+        show_summary(run.terminal, report, shown, run.writing, settings, root, args, left_out)
 
     @property
     def _has_workers(self) -> bool:

@@ -20,6 +20,7 @@ from pytest_execugraph.reports.files import check_destination
 # The names in the environment before any conftest ran.
 SHELL_VARIABLES = pytest.StashKey[tuple[str, ...]]()
 
+_FLAGS_LIKE_PATHS = ("--synth-report", "--synth-baseline", "--synth-target")
 _BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True)
 _BOOLEANS |= dict.fromkeys(("false", "no", "off", "0"), False)
 
@@ -46,6 +47,8 @@ def read_settings(config: pytest.Config) -> Settings:
         sandbox=SandboxSettings(**given[SandboxSettings], shell_variables=shell_variables),
         store_in=config.getoption("synth_store_in", None),
     )
+    if config.option.synth_target and not settings.targets:
+        raise UsageError("--synth-target is empty; write --synth-target pkg.module[:name]")
     for path in settings.reports:
         check_destination(path)
     if "trials" in given[Settings]:
@@ -67,7 +70,7 @@ def _check_root(config: pytest.Config) -> None:
         return
     for flag, value in pairwise(map(str, config.invocation_params.args)):
         path = Path(os.path.normpath(here / value))
-        if flag not in ("--synth-report", "--synth-baseline") or not path.exists():
+        if flag not in _FLAGS_LIKE_PATHS or not path.exists():
             continue
         too_high = config.inipath is None and not path.is_relative_to(here)
         if too_high or not (option.file_or_dir or here.is_relative_to(config.rootpath)):
@@ -90,7 +93,7 @@ class _OptionReader:
     def value(self) -> object:
         """Return the value in the type of the option's field, or None if it is not set."""
         option, kind = self._option, self._option.value_type
-        if option.flag is True:
+        if option.flag is True or not (self._is_flag or option.has_ini_key):
             return self._flag_value
         if option.attribute == "model":
             return self._model()

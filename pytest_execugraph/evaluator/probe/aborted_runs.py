@@ -40,12 +40,20 @@ def explain_abort(log: RunLog, request: RunRequest, root: Path) -> Failure | Non
             # Not a lambda, which may stand in a table beside a holdout's parameters.
             if frame.path == test_file and not frame.function.startswith("<"):
                 in_test = frame
+    frames = _project_frames(log, root) if "project-lines" in request.instruments else ()
     if log.ending == "timeout":
         text = f"Timeout: still running after {request.timeout:g} s."
-        stuck_at = _stuck_at(in_candidate, source)
-        return Failure("timeout", text, in_test, stuck_at, "`--synth-timeout` sets the limit.")
+        stuck_at, advice = _stuck_at(in_candidate, source), "`--synth-timeout` sets the limit."
+        return Failure("timeout", text, in_test, stuck_at, advice, traceback=frames)
     innermost = in_candidate[-1] if in_candidate else None
-    return Failure("runtime", _how_it_ended(log), in_test, innermost)
+    return Failure("runtime", _how_it_ended(log), in_test, innermost, traceback=frames)
+
+
+def _project_frames(log: RunLog, root: Path) -> tuple[CodeLocation, ...]:
+    """Return the main thread's frames in the project, then those of the threads it may wait for."""
+    frames = (frame for stack in reversed(log.stacks) for frame in stack)
+    inside = (frame for frame in frames if Path(frame.path).is_relative_to(root))
+    return tuple(frame for frame in inside if "site-packages" not in frame.path)
 
 
 def _start_up_error(log: RunLog) -> str:

@@ -1,10 +1,12 @@
 """What to run next, given how this run was set up."""
 
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import pairwise
 
+from pytest_execugraph.base.naming import first_few
 from pytest_execugraph.base.settings import Settings
+from pytest_execugraph.reports.wording import count
 
 _LONGEST_COMMAND = 200
 _NOT_REPEATED = ("--synthesize", "--synth-fresh", "--synth-trials", "--synth-report")
@@ -24,6 +26,17 @@ def to_apply(args: Iterable[object]) -> str:
     if len(command) > _LONGEST_COMMAND:
         return "To apply, run the same command with --synth-write, and without --synth-fresh."
     return f"To apply: {command}"
+
+
+def for_left_out(reasons: Mapping[str, str], settings: Settings) -> list[str]:
+    """Return what to say of the failing tests that are in no problem."""
+    if reasons and not settings.fixes:
+        failures = count(len(reasons), "failure")
+        return [f"{failures} not from missing code: --synth-fix lets existing code change too."]
+    by_reason: dict[str, list[str]] = {}
+    for test, reason in reasons.items():
+        by_reason.setdefault(reason, []).append(test)
+    return [f"Left alone: {first_few(tests, 3)}: {why}." for why, tests in by_reason.items() if why]
 
 
 def for_unsolved(settings: Settings) -> str:

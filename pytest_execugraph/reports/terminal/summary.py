@@ -1,7 +1,7 @@
 """The section at the end of a run: diffs, warnings, figures and gates."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,8 +35,12 @@ def show_summary(
     settings: Settings,
     root: Path,
     arguments: Iterable[object],
+    left_out: Mapping[str, str],
 ) -> None:
-    """Write the summary. ``arguments`` are the run's, for the command that applies the diffs."""
+    """Write the summary. ``arguments`` are the run's, for the command that applies the diffs.
+
+    ``left_out`` are the failing tests that are in no problem, each with the reason if it has one.
+    """
     summary = report.summary
     noun = "problem" if settings.trials == 1 else "trial"
     title = f"{summary.solved} of {count(summary.problems, noun)} solved"
@@ -72,7 +76,10 @@ def show_summary(
     if summary.statuses.get("unsolved"):
         terminal.paragraph(advice.for_unsolved(settings))
     if not summary.problems and not report.error:
-        terminal.paragraph("No failing test needs missing code. --collect-only says more.")
+        need = "points to code that may change" if settings.fixes else "needs missing code"
+        terminal.paragraph(f"No failing test {need}. --collect-only says more.")
+    for line in advice.for_left_out(left_out, settings):
+        terminal.paragraph(line)
     for gate in report.gates:
         verdict = "met" if gate.met else "MISSED"
         terminal.paragraph(f"Gate {gate.name} {verdict}: {gate.message}", red=not gate.met)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from pytest_execugraph.sandbox.child import mirror_imports
 from pytest_execugraph.sandbox.child.instruments import hidden_inputs, import_hooks
+from pytest_execugraph.sandbox.child.instruments.block_flags import BlockFlags
 from pytest_execugraph.sandbox.child.instruments.call_tracking import CallTracker
 from pytest_execugraph.sandbox.child.origins import CodeOrigins
 from pytest_execugraph.sandbox.protocol.events import EventWriter
@@ -27,8 +28,12 @@ def main(path: str) -> None:
     hidden_inputs.watch(job, origins, events)
     if "calls" in job.instruments:
         import_hooks.rewrite_on_compile(origins, CallTracker(events).rewrite)
+    is_instrumented = "calls" in job.instruments and origins.module_at(sys.argv[0]) is not None
+    if "project-lines" in job.instruments:
+        BlockFlags(folder, events, origins.is_project_source)
+        is_instrumented = is_instrumented or origins.is_project_source(sys.argv[0])
     _run_hidden_sitecustomize(folder)
-    if "calls" in job.instruments and sys.platform != "win32" and origins.module_at(sys.argv[0]):
+    if is_instrumented and sys.platform != "win32":
         # Python runs a script without calling compile(), so start again with code that does.
         options = sys.orig_argv[: -len(sys.argv)]
         os.execv(sys.executable, [*options, "-c", _RUN_SCRIPT, *sys.argv])

@@ -20,6 +20,7 @@ from pytest_execugraph.sandbox.child.instruments.call_tracking import CallTracke
 from pytest_execugraph.sandbox.child.instruments.caught_errors import CaughtErrorTracer
 from pytest_execugraph.sandbox.child.instruments.integrity import IntegrityGuard
 from pytest_execugraph.sandbox.child.instruments.line_coverage import CoverageRecorder
+from pytest_execugraph.sandbox.child.instruments.project_lines import ProjectLineRecorder
 from pytest_execugraph.sandbox.child.instruments.tracing import LineTracer
 from pytest_execugraph.sandbox.child.instruments.wildcards import WildcardDetector
 from pytest_execugraph.sandbox.child.origins import CodeOrigins
@@ -88,6 +89,8 @@ def _run_pytest(job: ChildJob, folder: ScratchFolder, events: EventWriter, outpu
     instruments = _instruments(job, origins, events)
     if "caught-errors" in job.instruments:
         instruments.append(CaughtErrorTracer(origins, events, explainer))
+    if "project-lines" in job.instruments:
+        instruments.append(ProjectLineRecorder(folder, origins, events))
     if {"coverage", "lines"} & set(job.instruments):
         instruments.append(CoverageRecorder(job, folder, events, selector))
     if job.screen:

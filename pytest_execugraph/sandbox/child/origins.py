@@ -43,6 +43,10 @@ class CodeOrigins:
     def is_in_project(self, filename: str) -> bool:
         return filename.startswith(self._root) and "site-packages" not in filename
 
+    def is_project_source(self, filename: str) -> bool:
+        """Return True for a Python file of the project. A script's name may be relative."""
+        return filename.endswith(".py") and self.is_in_project(os.path.abspath(filename))  # noqa: PTH100
+
     def locate(self, frame: FrameType, line: int, *, variables: bool) -> CodeLocation:
         """Describe a line of a frame, with its local ``variables`` if asked."""
         code = frame.f_code

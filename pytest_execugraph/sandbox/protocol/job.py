@@ -21,12 +21,16 @@ Instrument = Literal[
     "wildcards",
     "own-wildcards",
     "caught-errors",
+    "project-lines",
 ]
 """What a child can be asked to observe.
 
 - ``calls``: the targets that each test calls, and a visible test's arguments.
 - ``caught-errors``: an error in synthesized lines that other code kept from a failing test.
-- ``lines``: the lines that each test runs.
+  With no such lines, it is an error anywhere in the project.
+- ``lines``: the lines of the candidate's files that each test runs.
+- ``project-lines``: the lines of all the project's functions that each test runs, and the
+  traceback of each failure.
 - ``coverage``: the statements and branches that all tests together run.
 - ``trace``: each synthesized line as it runs, with its variables.
 - ``integrity``: changes to Python or to the test framework.
@@ -54,6 +58,9 @@ class ScratchFolder:
         self.events = self.results / "events"
         self.clock = self.results / "clock"
         self.output = self.results / "output"
+        # See `blocks.py`. The tally's length is the number of blocks so far.
+        self.block_flags = self.results / "flags"
+        self.block_tally = self.results / "tally"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,6 +12,7 @@ from pytest_execugraph.base.errors import SandboxError
 from pytest_execugraph.base.failure import CodeLocation, Failure
 from pytest_execugraph.base.limits import OUTPUT_BYTES
 from pytest_execugraph.base.verdict import TraceEvent
+from pytest_execugraph.sandbox.protocol.blocks import BlockTable, raised_flags
 from pytest_execugraph.sandbox.protocol.events import Remark
 from pytest_execugraph.sandbox.protocol.job import ChildJob, ScratchFolder
 from pytest_execugraph.sandbox.protocol.screening import Screened
@@ -69,6 +70,8 @@ class NodeLog:
     # The first line of each target that it called, and every line that it ran.
     called: set[ModuleLine] = field(default_factory=set)
     lines: set[ModuleLine] = field(default_factory=set)
+    # The numbers of the project's blocks that it ran.
+    blocks: set[int] = field(default_factory=set)
     # Those of the calls that came first in the test's own body, and not in a fixture.
     called_in_body: set[ModuleLine] = field(default_factory=set)
     # For each target, the function that it entered first, and that call's arguments.
@@ -116,6 +119,9 @@ class RunLog:
     import_failures: dict[str, Failure] = field(default_factory=dict)
     # The paths of the project's files that ran.
     executed: set[str] = field(default_factory=set)
+    # The lines in each of the project's blocks, and the blocks that ran while modules loaded.
+    blocks: BlockTable = field(default_factory=BlockTable)
+    blocks_on_import: set[int] = field(default_factory=set)
     launched_program: bool = False
     found_wildcard: bool = False
     # The seconds that are left of a suite's budget.
@@ -149,15 +155,20 @@ def read_run_log(
         file.seek(max(0, file.seek(0, os.SEEK_END) - 4 * OUTPUT_BYTES))
         output = file.read().decode(errors="replace")
     log = RunLog(ending, status, redact(output.replace(job.mirror, "")), read_stacks(output, job))
-    confined = False
+    confined = timed_out = False
     for event in _read_events(folder, job.mirror):
-        if event["event"] == "timeout":
-            # What follows is the teardown after it.
-            break
+        timed_out = timed_out or event["event"] == "timeout"
+        # What follows a timeout is the teardown, which still tells what the test had run.
+        if timed_out and event["event"] not in ("ran", "instrumented"):
+            continue
         confined = confined or event["event"] == "confined"
         for key in _REDACTED_FIELDS.intersection(event):
             event[key] = _redacted(event[key], redact)
         _add_event(event, log)
+    if "project-lines" in job.instruments and folder.block_tally.exists():
+        left = raised_flags(folder.block_flags.read_bytes(), folder.block_tally.stat().st_size)
+        in_a_test = log.current in log.tests and not log.current_node.finished
+        _add_event({"event": "ran", "blocks": left, "on_import": not in_a_test}, log)
     if not confined:
         cause = output.strip().rpartition("\n")[2] or f"it ended with status {status}"
         raise SandboxError(
@@ -220,6 +231,10 @@ def _add_event(event: dict[str, Any], log: RunLog) -> None:
             log.current_node.caught = log.current_node.caught or _read_failure(failure)
         case {"event": "lines", "id": node, "module": module, "lines": lines}:
             log.tests[node].lines.update((module, line) for line in lines)
+        case {"event": "instrumented", **fields}:
+            log.blocks.add(**fields)
+        case {"event": "ran", "blocks": blocks, "on_import": on_import}:
+            (log.blocks_on_import if on_import else log.current_node.blocks).update(blocks)
         case {"event": "importing", "module": module}:
             # Only the last try at an import counts.
             log.loaded.add(module)

@@ -32,10 +32,15 @@ class Collection:
         self._placeholders = placeholders.Placeholders(index)
         self._placeholders.install()
         config.add_cleanup(self._placeholders.remove)
-        self._errors = CollectionErrors(index)
+        self._errors = CollectionErrors(index, self._may_fix)
         self.start_up = StartUp(config, self._errors)
         self.start_up.install()
         config.add_cleanup(self.start_up.remove)
+
+    def _may_fix(self) -> bool:
+        # While the first conftests load, the command line has only been parsed roughly.
+        options = vars(self._config.known_args_namespace), vars(self._config.option)
+        return any(each.get("synth_fix") or each.get("synth_target") for each in options)
 
     @pytest.hookimpl(tryfirst=True, specname="pytest_make_collect_report")
     def pytest_skip_blocked_file(self, collector: pytest.Collector) -> pytest.CollectReport | None:

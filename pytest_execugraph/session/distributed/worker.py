@@ -160,7 +160,9 @@ class Worker:
             cases = {names[case.id]: case for case in self._collection.cases(list(items.values()))}
             renamed = [replace(cases[test], id=test) for test in items]
             scan = StaticScan(self._collection.index, renamed)
-            findings = Findings(scan, briefing.baseline, project_imports)
+            findings = Findings(
+                scan, briefing.baseline, project_imports, fix=settings.fix, targets=settings.targets
+            )
             for found in findings.discovery.discovered_problems:
                 self._problems[found.problem.id] = found, build_context(findings, found)
         options = BackendOptions(

@@ -140,6 +140,8 @@ class LocalSolver:
 
         This costs a run, so it is left out where the baseline shows that all is well.
         """
+        if discovered.obstacle:
+            raise ObstacleError(discovered.obstacle)
         results = [findings.baseline.get(case.id) for case in discovered.needing]
         if any(result is None or result.obstructed for result in results):
             selection = Selection(tests=discovered.all_tests, holdouts="with")

@@ -14,6 +14,7 @@ from pytest_execugraph.base.runs import TestResult
 from pytest_execugraph.base.settings import Settings
 from pytest_execugraph.base.verdict import Attempt
 from pytest_execugraph.discovery import DiscoveryResult, Findings, StaticScan
+from pytest_execugraph.discovery.faults.named_code import check_targets
 from pytest_execugraph.discovery.ordering import dependencies_first, find_dependencies
 from pytest_execugraph.prompts import build_context
 from pytest_execugraph.registry import Registry
@@ -114,12 +115,17 @@ class SynthesisRun:
         with project_imports():
             cases = self._collection.cases(self._session.items)
             scan = StaticScan(self._collection.index, cases)
-            watched, selections = scan.watched(), scan.baseline_tests()
+            watched, selections = scan.watched(), scan.baseline_tests(everything=settings.fixes)
+            check_targets(scan, settings.targets)
         self.sandboxes.add(detect_confinement(settings.sandbox).level)
         for selection in (each for each in selections if each.tests):
-            self.terminal.status(f"running {len(selection.tests)} tests against the stubs")
-            self.baseline |= solver.evaluator.observe(watched, selection)
-        findings = solver.findings = Findings(scan, self.baseline, project_imports)
+            purpose = "to locate the failures" if settings.fixes else "against the stubs"
+            self.terminal.status(f"running {len(selection.tests)} tests {purpose}")
+            run = solver.evaluator.locate if settings.fixes else solver.evaluator.observe
+            self.baseline |= run(watched, selection)
+        findings = solver.findings = Findings(
+            scan, self.baseline, project_imports, fix=settings.fix, targets=settings.targets
+        )
         self.scan, self.discovery = findings.scan, findings.discovery
         discovered_problems = self.discovery.discovered_problems
         self.dependencies = find_dependencies(self.scan, discovered_problems)

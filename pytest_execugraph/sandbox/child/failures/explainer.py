@@ -44,6 +44,7 @@ class FailureExplainer:
         self._project = ProjectCode(origins)
         self._hints = HintFinder(origins, self._project)
         self._has_candidate = any(source.lines for source in job.sources)
+        self._is_locating = "project-lines" in job.instruments
 
     def evasion(self, error: BaseException) -> BaseException | None:
         """Return the skip or xfail behind an error, if the candidate raised it.
@@ -80,8 +81,20 @@ class FailureExplainer:
             cause,
             _facts(error),
             self._hint(chain, shows_values=bool(test_file)),
+            self._traceback([wrapper, *chain]) if self._is_locating else (),
         )
         return self._without_secrets(failure)
+
+    def _traceback(self, errors: list[BaseException]) -> tuple[CodeLocation, ...]:
+        """Return the project's lines that the errors passed through, each at its last mention."""
+        found: dict[tuple[str, int], CodeLocation] = {}
+        for error in errors:
+            for frame, line in _frames(error):
+                path = frame.f_code.co_filename
+                if line and self._origins.is_in_project(path):
+                    found.pop((path, line), None)
+                    found[path, line] = CodeLocation(path, line, frame.f_code.co_name)
+        return tuple(found.values())
 
     def _hint(self, chain: list[BaseException], *, shows_values: bool) -> str:
         """Return what is really there, for the first of the chained errors that is a bad guess."""
@@ -117,7 +130,8 @@ class FailureExplainer:
             return replace(location, variables=values)
 
         with contextlib.suppress(Exception):
-            if self._has_candidate:
+            # The failures of existing code go into a prompt too.
+            if self._has_candidate or self._is_locating:
                 return replace(
                     failure,
                     text=redact(failure.text, self._project),

@@ -25,7 +25,10 @@ _TEST_RUNNERS = ("_pytest", "pluggy", "unittest", "doctest")
 
 
 class CaughtErrorTracer:
-    """A pytest plugin that traces the exceptions on synthesized lines, and nothing else."""
+    """A pytest plugin that traces the exceptions on synthesized lines, and nothing else.
+
+    If there are none, it traces those of the whole project.
+    """
 
     def __init__(
         self, origins: CodeOrigins, events: EventWriter, explainer: FailureExplainer
@@ -34,6 +37,7 @@ class CaughtErrorTracer:
         self._events = events
         self._explainer = explainer
         self._errors: list[Exception] = []
+        self._has_candidate = any(source.lines for source in origins.sources)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logstart(self) -> None:
@@ -56,7 +60,8 @@ class CaughtErrorTracer:
         return report
 
     def _enter(self, frame: FrameType, event: str, argument: object) -> Any:
-        if self._origins.module_at(frame.f_code.co_filename) is None:
+        is_ours = self._origins.module_at if self._has_candidate else self._origins.is_in_project
+        if not is_ours(frame.f_code.co_filename):
             return None
         frame.f_trace_lines = False
         return self._inside
@@ -65,7 +70,8 @@ class CaughtErrorTracer:
         if event == "exception":
             error = argument[1]
             is_error = isinstance(error, Exception) and not isinstance(error, _SIGNALS)
-            if is_error and self._origins.is_synthesized(frame.f_code.co_filename, frame.f_lineno):
+            is_synthesized = self._origins.is_synthesized(frame.f_code.co_filename, frame.f_lineno)
+            if is_error and (is_synthesized or not self._has_candidate):
                 self._errors = [*self._errors[-_REMEMBERED:], error]
         return self._inside
 

@@ -7,6 +7,7 @@ import builtins
 import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from functools import partial
 from importlib.machinery import PathFinder, SourceFileLoader
 from types import ModuleType
 from typing import Any
@@ -78,7 +79,24 @@ def wrap_imports(origins: CodeOrigins, around: ImportWrapper) -> None:
 
 
 def rewrite_on_compile(origins: CodeOrigins, rewrite: Rewrite) -> None:
-    """Apply ``rewrite`` when a candidate's file is compiled, which every import hook does last."""
+    """Apply ``rewrite`` to a candidate's file when it is compiled."""
+
+    def apply(source: ModuleFile, tree: ast.Module) -> None:
+        rewrite(source, tree)
+        _complete_locations(tree)
+
+    def rewrite_for(filename: str) -> Callable[[ast.Module], None] | None:
+        source = origins.module_at(filename)
+        return partial(apply, source) if source else None
+
+    on_compile(rewrite_for)
+
+
+def on_compile(rewrite_for: Callable[[str], Callable[[ast.Module], None] | None]) -> None:
+    """Rewrite the files that ``rewrite_for`` picks when they are compiled.
+
+    Compiling is what every import hook does last.
+    """
     plain = builtins.compile
 
     def compile(
@@ -97,14 +115,17 @@ def rewrite_on_compile(origins: CodeOrigins, rewrite: Rewrite) -> None:
         # coverage.py compiles a file to find its lines, and must see it as it is.
         measuring = str(caller.f_globals.get("__name__")).startswith("coverage.")
         to_run = mode == "exec" and not flags & ast.PyCF_ONLY_AST and not measuring
-        if to_run and (found := origins.module_at(str(filename))):
+        if to_run and (rewrite := rewrite_for(str(filename))):
             source = plain(source, filename, mode, flags | ast.PyCF_ONLY_AST, True)
-            rewrite(found, source)
-            # pytest's own rewriting makes nodes with a start and no end, which would get line 1.
-            for node in ast.walk(source):
-                if "lineno" in (place := vars(node)) and place.get("end_lineno") is None:
-                    place.update(end_lineno=place["lineno"], end_col_offset=place.get("col_offset"))
-            ast.fix_missing_locations(source)
+            rewrite(source)
         return plain(source, filename, mode, flags, True, *others, **options)
 
     builtins.compile = compile
+
+
+def _complete_locations(tree: ast.Module) -> None:
+    # pytest's own rewriting makes nodes with a start and no end, which would get line 1.
+    for node in ast.walk(tree):
+        if "lineno" in (place := vars(node)) and place.get("end_lineno") is None:
+            place.update(end_lineno=place["lineno"], end_col_offset=place.get("col_offset"))
+    ast.fix_missing_locations(tree)
