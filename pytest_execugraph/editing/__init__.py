@@ -1,6 +1,7 @@
-"""From a ``Patch`` to the bytes of the user's files.
+"""From a ``Patch``, or a fix, to the bytes of the user's files.
 
-- ``proposals``: the way in. It pairs a patch with the ``Candidate`` that is made from it.
+- ``reading``: the way in. A reply that may change existing code goes to ``fixes``.
+- ``proposals`` pairs a patch with the ``Candidate`` that is made from it.
 - ``listing``: a patch as compact Python, which is a candidate's ``code``.
 - ``splice``: a patch applied to a file, which is a candidate's ``edits``. It asks ``ordering``,
   ``imports`` and ``spacing`` where new statements go, and ``text_changes`` for the bytes.
@@ -10,6 +11,9 @@
 
 from pytest_execugraph.editing.diffs import diff
 from pytest_execugraph.editing.files import write
-from pytest_execugraph.editing.proposals import Proposal, propose
+from pytest_execugraph.editing.fixes.hunks import Hunk
+from pytest_execugraph.editing.fixes.proposal import hunks, propose_texts, with_hunks
+from pytest_execugraph.editing.proposals import Proposal
+from pytest_execugraph.editing.reading import propose
 
-__all__ = ["Proposal", "diff", "propose", "write"]
+__all__ = ["Hunk", "Proposal", "diff", "hunks", "propose", "propose_texts", "with_hunks", "write"]

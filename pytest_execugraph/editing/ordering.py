@@ -5,7 +5,7 @@ A statement goes ahead of its first user, and after all that it needs while it r
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from pytest_execugraph.base.problem import Target
@@ -30,9 +30,14 @@ class Placement:
     needs: list["Placement"] = field(default_factory=list)
 
 
-def arrange(patch: ModulePatch) -> list[Placement]:
-    """Return the additions and the values of top-level constants, in the order they will run."""
+def arrange(patch: ModulePatch, slots: Mapping[Snippet, int] | None = None) -> list[Placement]:
+    """Return the additions and the values of top-level constants, in the order they will run.
+
+    ``slots`` are the places that some additions should have instead of the usual ones.
+    """
     placements = _usual_places(patch)
+    for each in placements:
+        each.slot = (slots or {}).get(each.snippet, each.slot)
     if not placements:
         return []
     graph = _NameGraph(patch, placements)

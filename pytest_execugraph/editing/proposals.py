@@ -6,7 +6,6 @@ from collections.abc import Callable, Collection, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 
 from pytest_execugraph import patches
-from pytest_execugraph.base import limits
 from pytest_execugraph.base.errors import UnusableReplyError
 from pytest_execugraph.base.naming import first_few
 from pytest_execugraph.base.problem import Candidate, Edit, Module, Target
@@ -38,6 +37,11 @@ class Proposal:
     _reread: Callable[[Set[str]], "Proposal"] | None = field(
         default=None, compare=False, repr=False
     )
+
+    @property
+    def stored(self) -> str:
+        """The text for the store, which ``propose`` reads back as the same edits."""
+        return self.candidate.code
 
     @property
     def written(self) -> set[Target]:
@@ -79,7 +83,7 @@ class Proposal:
     ) -> "Proposal":
         """Apply a change to the patch as it is with the extras ``labels``."""
         start = self.with_extras(labels)
-        with _errors_as_feedback():
+        with errors_as_feedback():
             patch = change(start.patch, labels)
             edits = _edits(patch, background)
             candidate = Candidate(listing(patch), edits, start.candidate.repairs)
@@ -97,28 +101,17 @@ class Proposal:
         )
 
 
-def propose(
+def read_stubs(
     files: Sequence[Module],
     reply: str,
-    *,
-    prefill: str = "",
-    base: Proposal | None = None,
-    background: patches.Patch = (),
-    extras: Set[str] = frozenset(),
-    known: KnownImports | None = None,
+    prefill: str,
+    base: Proposal | None,
+    background: patches.Patch,
+    extras: Set[str],
+    known: KnownImports | None,
 ) -> Proposal:
-    """Return the proposal in a reply, or raise ``UnusableReplyError`` with feedback for the model.
-
-    The reply may continue ``prefill`` or start afresh. Targets that it leaves out are taken from
-    ``base``, or stay as they are. ``extras`` are the labels of those to take. Imports that it
-    forgets or gets wrong come from ``known``.
-    """
-    if len(reply) > limits.REPLY_CHARACTERS:
-        raise UnusableReplyError(
-            f"The reply is longer than {limits.REPLY_CHARACTERS:,} characters."
-            " Write only the code, and keep it short."
-        )
-    with _errors_as_feedback():
+    """Return a reply's code for the targets of files in which nothing else may change."""
+    with errors_as_feedback():
         modules = list(map(read_module, files))
         earlier = patches.move(base.patch, files) if base else ()
         read = patches.read_reply(
@@ -140,16 +133,7 @@ def propose(
     candidate = Candidate(code, edits, tuple(dict.fromkeys(repairs + notes)))
 
     def reread(labels: Set[str]) -> Proposal:
-        wanted = {*extras, *labels}
-        return propose(
-            files,
-            reply,
-            prefill=prefill,
-            base=base,
-            background=background,
-            extras=wanted,
-            known=known,
-        )
+        return read_stubs(files, reply, prefill, base, background, {*extras, *labels}, known)
 
     return Proposal(
         patch,
@@ -166,7 +150,8 @@ def _edits(patch: patches.Patch, background: patches.Patch) -> tuple[Edit, ...]:
 
 
 @contextlib.contextmanager
-def _errors_as_feedback() -> Iterator[None]:
+def errors_as_feedback() -> Iterator[None]:
+    """Turn the ways in which moving code can fail into an ``UnusableReplyError``."""
     try:
         yield
     except (RecursionError, MemoryError):

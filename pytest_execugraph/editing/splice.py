@@ -3,7 +3,7 @@
 import ast
 import tokenize
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import takewhile
 
 from pytest_execugraph.base.errors import UnusableReplyError
@@ -30,7 +30,7 @@ from pytest_execugraph.source.text.snippets import Snippet
 
 def splice(patch: ModulePatch) -> Edit:
     """Return the patched file. Raise ``UnusableReplyError`` if it would not compile."""
-    module, original = patch.module, patch.module.file.original or b""
+    module = patch.module
     placements = arrange(patch)
     # Changes at one offset keep this order: a body, members from the inside out, top-level
     # statements, decorators.
@@ -43,13 +43,18 @@ def splice(patch: ModulePatch) -> Edit:
             changes.append(_value(module, target, snippet))
     for owner in sorted(patch.members, key=lambda owner: -owner.count(".")):
         changes += _members(patch, owner)
-    changes += _top_level(patch, placements)
+    changes += top_level_changes(patch, placements)
     for target, snippet in patch.fills.items():
         if isinstance(stub := module.node(target), DefinitionNode):
             changes += header_changes(module, stub, snippet)
     for name, header in patch.class_headers.items():
         changes += header_changes(module, module.classes[name], header)
-    content, meant, lines = apply(original, changes)
+    return checked_edit(module, changes)
+
+
+def checked_edit(module: TargetModule, changes: Iterable[TextChange]) -> Edit:
+    """Return the file with these changes. Raise ``UnusableReplyError`` if it would not compile."""
+    content, meant, lines = apply(module.file.original or b"", changes)
     _check(content, meant, module)
     return Edit(module.file, content, lines)
 
@@ -171,7 +176,7 @@ def _is_field(member: Snippet, owner: ast.ClassDef) -> bool:
     return isinstance(member.node, ast.AnnAssign) and not member.eager_uses & bound(owner.body)
 
 
-def _top_level(patch: ModulePatch, placements: list[Placement]) -> Iterator[TextChange]:
+def top_level_changes(patch: ModulePatch, placements: list[Placement]) -> Iterator[TextChange]:
     """Add the imports, ahead of all new code, and the new top-level statements."""
     module = patch.module
     users = [module.find(target.name, target.line)[1] for target in patch.fills]

@@ -24,6 +24,15 @@ class TextChange:
         return cls(offset, offset, text)
 
 
+def changed_text(text: str, changes: Iterable[TextChange]) -> str:
+    """Return a text with changes. Insertions at one place keep their order."""
+    pieces, done = [], 0
+    for change in sorted(changes, key=lambda change: (change.start, change.end)):
+        pieces += [text[done : change.start], change.text]
+        done = change.end
+    return "".join(pieces) + text[done:]
+
+
 def apply(content: bytes, changes: Iterable[TextChange]) -> tuple[bytes, str, frozenset[int]]:
     """Return the new bytes, the text that they should mean, and the lines that hold new text.
 

@@ -65,7 +65,7 @@ class ImportFinder:
         hides_builtin = given and name in BUILTINS and name in module.used
         if name in module.names or is_starred or hides_builtin:
             for each in given:
-                if any(_are_alike(each, other) for other in own):
+                if any(are_alike(each, other) for other in own):
                     continue
                 if each.is_plain and any(other.is_plain for other in own):
                     # `import os.path` can stand beside `import os`.
@@ -142,6 +142,7 @@ def _is_mistaken(own: Import, attributes: Set[str]) -> bool:
     return own.module == "datetime" and not attributes & in_module
 
 
-def _are_alike(one: Import, other: Import) -> bool:
+def are_alike(one: Import, other: Import) -> bool:
+    """Return True if two imports give the same thing."""
     same_module = one.module == other.module or {one.module, other.module} <= _TYPING_MODULES
     return same_module and one.name == other.name

@@ -14,6 +14,7 @@ from pytest_execugraph.patches.matching import match
 from pytest_execugraph.patches.misnamed import with_names_restored
 from pytest_execugraph.patches.patch import Patch
 from pytest_execugraph.replies.fences import Block
+from pytest_execugraph.replies.line_matching import edited_texts
 from pytest_execugraph.replies.routing import route
 from pytest_execugraph.replies.shapes import readings
 from pytest_execugraph.replies.symbols import SymbolTable
@@ -39,6 +40,8 @@ def read_reply(
     it forgets or gets wrong come from ``known``.
     """
     wanted = named_in(reply).union(extras, *(part.extras.kept for part in base))
+    if edited := _edited_files(modules, reply, prefill):
+        reply, prefill = edited, ""
     parts = _best_reading(modules, reply, prefill, wanted)
     targets = {name for module in modules for name in module.target_names}
     for part in parts:
@@ -69,6 +72,16 @@ def read_reply(
 def read_code(modules: Sequence[TargetModule], code: str) -> Patch:
     """Return the patch in plain Python, such as a candidate's ``code``."""
     return link(_match_blocks(modules, [Block(code)], named_in(code)))
+
+
+def _edited_files(modules: Sequence[TargetModule], reply: str, prefill: str) -> str:
+    """Return the files in full if the reply is a diff of them, or SEARCH/REPLACE blocks, or ""."""
+    try:
+        texts = edited_texts(reply, prefill, [module for module in modules if module.targets])
+    except UnusableReplyError:
+        return ""  # It may have the whole definitions too.
+    files = [f"````python\n# module: {name}\n{text}\n````" for name, text in (texts or {}).items()]
+    return "\n".join(files)
 
 
 def _best_reading(

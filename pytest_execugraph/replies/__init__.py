@@ -8,6 +8,8 @@ While the reply is being written, ``stopping`` says when to end it, with ``compl
 3. ``salvage`` finds a block's statements, among prose and broken code.
 4. ``routing`` says which module each statement is for.
 5. ``symbols`` files a module's statements by name, in a ``SymbolTable``.
+
+A diff or a SEARCH/REPLACE block is read by ``line_edits``, and applied by ``line_matching``.
 """
 
 from pytest_execugraph.replies.completeness import always_returns, names_in, undefined_names
@@ -15,6 +17,7 @@ from pytest_execugraph.replies.stopping import (
     FENCE,
     code_so_far,
     end_of_code,
+    end_of_fix,
     is_counting,
     is_looping,
 )
@@ -24,6 +27,7 @@ __all__ = [
     "always_returns",
     "code_so_far",
     "end_of_code",
+    "end_of_fix",
     "is_counting",
     "is_looping",
     "names_in",

@@ -41,7 +41,8 @@ def open_function(prefill: str, modules: Sequence[TargetModule]) -> OpenFunction
     found = []
     for module in modules:
         for target in module.targets:
-            node = module.node(target)
+            # A suspect may be code that has no definition of its own.
+            node = module.node(target) if module.definitions(target.name) else None
             if isinstance(node, FunctionNode):
                 found.append((module, node, target.name.split(".")[:-1]))
     if len(found) != 1:

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from pytest_execugraph.base.errors import UnusableReplyError
+from pytest_execugraph.base.problem import is_fix
 from pytest_execugraph.replies.fences import Block
 from pytest_execugraph.replies.salvage import BrokenDefinition, Statement, salvage
 from pytest_execugraph.source.scopes import bound
@@ -21,6 +22,7 @@ _OLD = re.compile(
     r"\b(?:original|previous|old|buggy|incorrect|wrong) (?:code|version|\w+ was)", re.I
 )
 _NEW = re.compile(r"\b(?:fix|correct|updat|improv|revis|new|better|instead|replac|should)", re.I)
+_TEST_FILE = re.compile(r"\b((?:test_\w+|\w+_test|tests|conftest)\.py)\W*(?:python)?$")
 
 # A given module, the name of some other module, or None for code without a label.
 _Addressee = TargetModule | str | None
@@ -29,19 +31,26 @@ _Addressee = TargetModule | str | None
 def route(blocks: Sequence[Block], modules: Sequence[TargetModule]) -> list[list[Statement]]:
     """Return each module's statements, the weakest claim first, since the last version wins."""
     sections: dict[_Addressee, list[Statement]] = defaultdict(list)
-    labels = _Labels(blocks, [module for module in modules if module.targets])
-    for block in sorted(blocks, key=_rank):
-        for statement, addressee in labels.addressed(block):
-            sections[addressee].append(statement)
-    if sum(map(len, sections.values())) > _MOST_STATEMENTS:
-        raise UnusableReplyError(
-            f"The reply has more than {_MOST_STATEMENTS:,} top-level statements. Write less."
-        )
+    for statement, addressee in labelled(blocks, [each for each in modules if each.targets]):
+        sections[addressee].append(statement)
     routed = []
     for module in modules:
         statements = sections.get(None, []) + sections.get(module, [])
         routed.append([*_misplaced(module, statements, sections), *statements])
     return routed
+
+
+def labelled(
+    blocks: Sequence[Block], modules: Sequence[TargetModule]
+) -> list[tuple[Statement, _Addressee]]:
+    """Return each statement with the module that its label names, the weakest claim first."""
+    labels = _Labels(blocks, modules)
+    found = [each for block in sorted(blocks, key=_rank) for each in labels.addressed(block)]
+    if len(found) > _MOST_STATEMENTS:
+        raise UnusableReplyError(
+            f"The reply has more than {_MOST_STATEMENTS:,} top-level statements. Write less."
+        )
+    return found
 
 
 def _misplaced(
@@ -87,7 +96,7 @@ class _Labels:
 
     def addressed(self, block: Block) -> Iterator[tuple[Statement, _Addressee]]:
         """Yield each statement with the module of the last file comment, or else of the caption."""
-        caption = self._named_module(block.label)
+        caption = self._named_module(block.label) or self._test_file(block.label)
         addressee: _Addressee = caption
         is_explicit = False
         for content in salvage(block):
@@ -98,8 +107,13 @@ class _Labels:
                 else:
                     # An unknown file name is the model's invention, or an ordinary comment.
                     otherwise = addressee if is_explicit else caption
-                    addressee = self._named_module(comment) or otherwise
+                    addressee = self._named_module(comment) or self._test_file(comment) or otherwise
             yield Statement(content, block), addressee
+
+    def _test_file(self, label: str) -> str | None:
+        """Return the test file that a label names. A fix would take its helpers for new code."""
+        found = _TEST_FILE.search(label)
+        return found[1] if found and is_fix(each.file for each in self._by_name.values()) else None
 
     def _named_module(self, label: str) -> TargetModule | None:
         """Return the given module that a label names, as a dotted name or as a path."""

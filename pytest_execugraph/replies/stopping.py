@@ -6,6 +6,7 @@ from collections.abc import Container, Sequence, Set
 from itertools import islice
 
 from pytest_execugraph.replies.completeness import is_finished, undefined_names
+from pytest_execugraph.replies.fences import mask_strings
 
 FENCE = "```python\n"
 _LOOP_CHARACTERS = 600
@@ -18,6 +19,14 @@ _ASSIGNMENT = re.compile(r"(\w+)\s*(?::[^=]+)?=[^=]")
 # A line that starts like this does not show yet whether its statement is of use.
 _NEUTRAL = ("import ", "from ", "@", "#", ")", "]", "}")
 _MODULE_LABEL = "# module:"
+_FILE_LABEL = re.compile(r"^# (?:module: |.*\.py$)", re.MULTILINE)
+_TRIES_THE_CODE = re.compile(
+    r"print\(|assert |if __name__ ==|(?:async )?def test_|class Test[A-Z]|import pytest\b"
+    r"|# *(?:example usage|usage example|test cases?)\b",
+    re.IGNORECASE,
+)
+# The lines of prose that may introduce the block for another module.
+_CAPTION_LINES = 1
 
 
 def code_so_far(text: str) -> str:
@@ -100,6 +109,47 @@ def end_of_code(
             quotes += line.count('"""') + line.count("'''")
         offset += len(line)
     return None
+
+
+def end_of_fix(prefill: str, text: str) -> int | None:
+    """Return the offset at which to cut a reply that is a fix, or None to go on.
+
+    Any definition may be part of a fix, so its code ends only at the closing fence, or where tests
+    or sample calls begin. A reply that starts afresh is never cut. Nor is one at a fence if it has
+    labelled its code with a module, until the next lines show that no further block follows.
+    """
+    if len(text) > _LONGEST_WATCHED or not _continues_a_fix(prefill, text):
+        return None
+    is_labelled = bool(_FILE_LABEL.search(prefill + text))
+    offset, quote, in_code = 0, "", True
+    closed_at, prose_lines = 0, 0  # of the last block
+    previous = ""
+    for line in prefill.removeprefix(FENCE).splitlines():
+        quote = mask_strings(line, quote)[1]
+    for line in text.splitlines(keepends=True):
+        if line.startswith("```") and not quote:
+            if in_code and not is_labelled:
+                return offset
+            closed_at, prose_lines, in_code = offset, 0, not in_code
+        elif not in_code:
+            prose_lines += bool(line.strip()) and line.endswith("\n")
+            if prose_lines > _CAPTION_LINES:
+                return closed_at
+        else:
+            is_outermost = not quote and (offset or prefill.endswith("\n"))
+            if is_outermost and _TRIES_THE_CODE.match(line) and not previous.startswith("@"):
+                return offset
+            quote, previous = mask_strings(line.rstrip("\n"), quote)[1], line
+        offset += len(line)
+    return None
+
+
+def _continues_a_fix(prefill: str, text: str) -> bool:
+    """Return True if the reply goes straight on with the prefill, which may end inside a line."""
+    if not prefill.startswith("```") or text.lstrip().startswith("```"):
+        return False
+    is_value = re.match(r"[\w.]+ *(?::.*)?[-+|]?= |[\w.]+\(", text.lstrip("\n"))
+    return not prefill.endswith("\n") or _continues(prefill, text) or bool(is_value)
 
 
 def _continues(prefill: str, text: str) -> bool:

@@ -52,7 +52,7 @@ def reindent(text: str, prefix: str = "", unit: str = UNIT) -> str:
         # The statement's further rows move with it, unless that would change a string's value.
         rows = [row for row in range(first + 1, last + 1) if lines[row]]
         is_docstring = len(statement) == 1 and all(lines[row].startswith(old) for row in rows)
-        literal = set() if is_docstring else _rows_inside_strings(statement)
+        literal = set() if is_docstring else rows_inside_strings(statement)
         # Lines aligned with an opening bracket keep their distance; hanging ones are levels.
         hanging = lines[first].rstrip().endswith(("(", "[", "{")) and not is_docstring
         for row in rows:
@@ -79,7 +79,7 @@ def _logical_lines(text: str) -> Iterator[list[tokenize.TokenInfo]]:
             statement.append(token)
 
 
-def _rows_inside_strings(statement: list[tokenize.TokenInfo]) -> set[int]:
+def rows_inside_strings(statement: list[tokenize.TokenInfo]) -> set[int]:
     """Return the rows, counted from 0, that begin inside a string literal."""
     rows: set[int] = set()
     opened = []

@@ -1,0 +1,148 @@
+"""Keeps a fix whole when some of its hunks are dropped.
+
+The tests do not run every line, so their passing does not show that.
+"""
+
+import ast
+import re
+import textwrap
+from collections.abc import Container, Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from pytest_execugraph.base.errors import UnusableReplyError
+from pytest_execugraph.editing.fixes.hunks import Hunk, text_with
+from pytest_execugraph.editing.imports import as_statements
+from pytest_execugraph.source import syntax
+from pytest_execugraph.source.imports import imports_of
+from pytest_execugraph.source.scopes import bound, own_scope, used
+from pytest_execugraph.source.stdlib import BUILTINS
+from pytest_execugraph.source.target_module import TargetModule
+from pytest_execugraph.source.text.indentation import indent_of
+
+
+def subset(
+    modules: Sequence[TargetModule], hunks: Sequence[Hunk], wanted: Container[Hunk]
+) -> list[Hunk]:
+    """Return the wanted hunks, less the imports and helpers that only the others used.
+
+    Raise ``UnusableReplyError`` if they need one of the others.
+    """
+    by_name = {module.file.name: module for module in modules}
+    kept = [hunk for hunk in hunks if hunk in wanted]
+    while unused := [each for each in kept if _is_unused(each, by_name[each.module], hunks, kept)]:
+        kept = [hunk for hunk in kept if hunk not in unused]
+    for hunk in hunks:
+        needed = set() if hunk in kept else _used_names(hunk, kept)
+        if needed := needed - _words(by_name[hunk.module].code.text):
+            raise UnusableReplyError(f"The other changes need `{min(needed)}`.")
+    result = [_tidied(hunk, by_name[hunk.module], hunks, kept) for hunk in kept]
+    for name in {hunk.module for hunk in kept} & {h.module for h in hunks if h not in kept}:
+        part, whole = (
+            text_with(by_name[name], [hunk for hunk in each if hunk.module == name])
+            for each in (result, hunks)
+        )
+        if loose := _loose_ends(part) - _loose_ends(whole) - _loose_ends(by_name[name].code.text):
+            raise UnusableReplyError(f"Without the other changes, {min(loose)}.")
+    return result
+
+
+@lru_cache(maxsize=256)
+def _addition(hunk: Hunk) -> ast.stmt | None:
+    """Return the import, the definition or the constant that is all that a hunk adds."""
+    text = "\n".join(hunk.rows).strip("\n")
+    try:
+        body = syntax.parse(textwrap.dedent(text)).body
+    except SyntaxError:
+        return None
+    if hunk.start < hunk.end or len(body) != 1:
+        return None
+    is_constant = isinstance(body[0], syntax.AssignmentNode) and not indent_of(text)
+    is_named = isinstance(body[0], syntax.ImportNode | syntax.DefinitionNode)
+    return body[0] if is_constant or is_named else None
+
+
+@lru_cache(maxsize=256)
+def _words(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", re.sub(r"(?m)^\s*#.*", "", text)))
+
+
+def _used_names(hunk: Hunk, among: Sequence[Hunk]) -> set[str]:
+    """Return the names that a hunk adds, and that others mention."""
+    node, found = _addition(hunk), set[str]()
+    for other in among if node else ():
+        is_in_reach = other.module == hunk.module or not isinstance(node, syntax.ImportNode)
+        if node and other != hunk and is_in_reach:
+            found |= bound([node]) & _words("\n".join(other.rows))
+    return found
+
+
+def _is_unused(
+    hunk: Hunk, module: TargetModule, hunks: Sequence[Hunk], kept: Sequence[Hunk]
+) -> bool:
+    """Return True for an import or a helper that has lost its last user."""
+    node = _addition(hunk)
+    if not node or not _used_names(hunk, hunks) or _used_names(hunk, kept):
+        return False
+    names = bound([node])
+    if names & (_words(module.code.text) | {n.rpartition(".")[2] for n in module.target_names}):
+        return False
+    if not isinstance(node, syntax.DefinitionNode):
+        return True
+    # A framework may call a route, or a public method, that no code names.
+    is_registered = any(syntax.root_name(each) in module.names for each in node.decorator_list)
+    is_registered &= any(
+        isinstance(getattr(d, "func", d), ast.Attribute) for d in node.decorator_list
+    )
+    return not is_registered and (not syntax.is_method(node) or node.name.startswith("_"))
+
+
+def _tidied(hunk: Hunk, module: TargetModule, hunks: Sequence[Hunk], kept: Sequence[Hunk]) -> Hunk:
+    """Return an addition without the imports that lost their users, and with its blank rows."""
+    if hunk.start < hunk.end:
+        return hunk
+    above, rows, below = _split_blank_rows(hunk)
+    node = _addition(hunk)
+    if isinstance(node, ast.ImportFrom) and not indent_of(rows[0]):
+        unused = _used_names(hunk, hunks) - _used_names(hunk, kept) - _words(module.code.text)
+        entries = [entry for entry in imports_of(node) if entry.alias not in unused]
+        if unused and entries:
+            rows = as_statements(entries)[0][1].split("\n")
+    # Of the additions at one place, the first and the last have the blank rows around them all.
+    place = (hunk.module, hunk.start, hunk.end)
+    together = [each for each in hunks if (each.module, each.start, each.end) == place]
+    staying = [each for each in together if each in kept]
+    if hunk == staying[0] != together[0]:
+        first = _split_blank_rows(together[0])[0]
+        is_apart = not hunk.start or not module.code.lines[hunk.start - 1].strip()
+        above = first if is_apart else max(above, first)
+    if hunk == staying[-1]:
+        below = _split_blank_rows(together[-1])[2]
+    return replace(hunk, rows=(*[""] * above, *rows, *[""] * below))
+
+
+def _split_blank_rows(hunk: Hunk) -> tuple[int, list[str], int]:
+    """Return a hunk's rows between the counts of the empty ones at its two ends."""
+    text = "\n".join(hunk.rows)
+    above = len(text) - len(text.lstrip("\n"))
+    rows = text.strip("\n").split("\n")
+    return above, rows, len(hunk.rows) - above - len(rows)
+
+
+@lru_cache(maxsize=16)
+def _loose_ends(text: str) -> frozenset[str]:
+    """Describe each name that is read and never set, and each variable that is never read."""
+    try:
+        tree = syntax.parse(text)
+    except SyntaxError as error:
+        raise UnusableReplyError(syntax.describe_error(error, text)) from None
+    found = set()
+    defined = bound(tree.body)
+    for name, node in syntax.walk_definitions(tree.body):
+        if isinstance(node, syntax.FunctionNode):
+            names = [each for each in ast.walk(node) if isinstance(each, ast.Name)]
+            read = {each.id for each in names if isinstance(each.ctx, ast.Load)}
+            assigned = bound(n for n in own_scope(node.body) if isinstance(n, ast.Assign))
+            found |= {f"`{each}` is unused in `{name}`" for each in assigned - read}
+    undefined = used(tree.body) - defined - BUILTINS
+    return frozenset(found | {f"`{each}` is undefined" for each in undefined})
