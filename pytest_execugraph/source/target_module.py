@@ -102,6 +102,11 @@ class TargetModule:
         return "" if owner in self.outer_functions else owner.rpartition(".")[2]
 
     @cached_property
+    def all_definitions(self) -> list[tuple[str, DefinitionNode]]:
+        """The functions and classes at any depth, by their qualified names, outer ones first."""
+        return list(syntax.walk_definitions(self.body))
+
+    @cached_property
     def outer_names(self) -> set[str]:
         """The last part of the name of each of the ``outer_functions``."""
         return {node.name for node in self.outer_functions.values()}

@@ -4,7 +4,13 @@ from hypothesis import strategies as st
 from samples import AREA
 
 from pytest_execugraph.replies import names_in
-from pytest_execugraph.replies.stopping import end_of_code, is_counting, is_looping
+from pytest_execugraph.replies.stopping import (
+    FENCE,
+    end_of_code,
+    end_of_fix,
+    is_counting,
+    is_looping,
+)
 
 PREFILL = "```python\ndef f(x):\n"
 METHOD = "```python\nclass A:\n    def f(self):\n"
@@ -115,3 +121,27 @@ def test_even_steps_are_counting_and_a_table_is_not():
 def test_only_a_real_loop_counts():
     assert is_looping("def f():\n" + "    x = x + 1\n    y = x\n" * 40)
     assert not is_looping("".join(f"    x{n} = x + {n}\n" for n in range(200)))
+
+
+FIXED = "def f(a):\n    return a\n\n\ndef g():\n    return '''\n```\nprint(1)'''\n\nLIMIT = 2\n"
+
+
+@pytest.mark.parametrize(
+    ("prefill", "kept", "rest"),
+    [
+        (FENCE, FIXED, "```\nThis works."),
+        (FENCE, FIXED, "print(f(1))"),
+        (FENCE, FIXED, "def test_f"),
+        (FENCE, "LIMIT = 2\n", "```"),
+        (f"{FENCE}def f(a):\n", "    print(a)\n", "```"),
+        (f"{FENCE}def f(a):\n    return a +", " 1\n", "```"),
+        (FENCE, f"# module: a\n{FIXED}```\nAnd b:\n{FENCE}B = 1\n", "```\nOne.\nTwo.\n"),
+    ],
+)
+def test_a_fix_ends_with_its_code(prefill, kept, rest):
+    assert end_of_fix(prefill, kept + rest) == len(kept)
+    assert all(end_of_fix(prefill, kept[:size]) is None for size in range(len(kept) + 1))
+
+
+def test_a_fix_that_starts_afresh_is_not_cut():
+    assert end_of_fix(FENCE, f"The bug:\n{FENCE}{FIXED}```\nThe fix:\n") is None

@@ -9,11 +9,19 @@ from pytest_execugraph.base.problem import Target
 from pytest_execugraph.editing.fixes.examples import subjects
 from pytest_execugraph.editing.fixes.hunks import module_with
 from pytest_execugraph.editing.ordering import arrange
+from pytest_execugraph.editing.spacing import after_statement
 from pytest_execugraph.editing.splice import top_level_changes
 from pytest_execugraph.patches import ModulePatch
 from pytest_execugraph.source.scopes import bound
-from pytest_execugraph.source.syntax import is_main_guard, last_name, root_name
+from pytest_execugraph.source.syntax import (
+    AssignmentNode,
+    ImportNode,
+    is_main_guard,
+    last_name,
+    root_name,
+)
 from pytest_execugraph.source.target_module import TargetModule, read_module
+from pytest_execugraph.source.text.indentation import reindent
 from pytest_execugraph.source.text.snippets import Snippet
 
 _PLACEHOLDER = re.compile(r"\{\w+\}")
@@ -32,7 +40,32 @@ def with_additions(module: TargetModule, additions: Sequence[Snippet]) -> Target
         names[each] = (names[each] | subjects(each.node)).intersection(new)
     patch = ModulePatch(read_module(replace(module.file, targets=missing)), additions=names)
     slots = {each: slot for each in additions if (slot := _slot(each, module, new)) is not None}
-    return module_with(module, list(top_level_changes(patch, arrange(patch, slots))))
+    placements = arrange(patch, slots)
+    changes = []
+    for each in list(placements):
+        # A registration joins those above it, with no blank row between.
+        is_first = not any(
+            other.slot == each.slot for other in placements[: placements.index(each)]
+        )
+        is_simple = not hasattr(each.snippet.node, "body")
+        if (
+            is_first
+            and is_simple
+            and each.slot
+            and _goes_on(module.body[each.slot - 1], each.snippet.node)
+        ):
+            text = reindent(each.snippet.text, "", module.unit)
+            changes.append(after_statement(module, each.slot - 1, f"\n{text}"))
+            placements.remove(each)
+    return module_with(module, [*changes, *top_level_changes(patch, placements)])
+
+
+def _goes_on(previous: ast.stmt, node: ast.stmt) -> bool:
+    """Return True if a statement is more of what the one before it does."""
+    if isinstance(previous, AssignmentNode) and isinstance(node, AssignmentNode):
+        return True
+    is_simple = not hasattr(previous, "body") and not isinstance(previous, ImportNode)
+    return is_simple and bool(subjects(node) & (subjects(previous) | bound([previous])))
 
 
 def _slot(snippet: Snippet, module: TargetModule, new: Sequence[str]) -> int | None:

@@ -176,6 +176,8 @@ def _pair_alike(old: Sequence[Line], new: Sequence[Line]) -> list[Step]:
             Step("changed", [old[own]], [new[theirs]]),
             *_pair_alike(old[own + 1 :], new[theirs + 1 :]),
         ]
+    if new[0].is_import and not old[0].is_import:
+        return [Step("added", (), new[:1]), *_pair_alike(old, new[1:])]
     pairs = list(zip(old, new, strict=False))
     if len(old) == len(new) and all(_may_pair(a, b) and a.depth == b.depth for a, b in pairs):
         return [Step("changed", [a], [b]) for a, b in pairs]
@@ -186,7 +188,10 @@ def line_likeness(old: Line, new: Line) -> float:
     """Return how much a new line looks like an old one that was changed, from 0 to 1."""
     if not _may_pair(old, new):
         return 0
-    return 1 if old.defines else likeness(old.words, new.words)
+    if old.defines:
+        return 1
+    has_one_subject = old.words[:2] == new.words[:2] and old.words[1:2] in (["="], [":"])
+    return max(likeness(old.words, new.words), ALIKE * has_one_subject)
 
 
 def _may_pair(old: Line, new: Line) -> bool:

@@ -2,7 +2,9 @@
 
 import ast
 import re
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Container, Hashable, Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from pytest_execugraph.editing.fixes.alignment import likeness, shape
@@ -41,9 +43,10 @@ def at_top_level(
 ) -> Counterpart | None:
     """Return the counterpart of an outermost statement of a reply, which may lack its class."""
     node = snippet.node
-    top = [each for module in modules for each in members_of(module, "", module.body)]
-    inner = [each for module in modules for each in _inner_statements(module)]
-    inner = [each for each in inner if _may_come_alone(snippet, each)]
+    identity = _identity(node)
+    found = [each for module in modules for each in _by_identity(module).get(identity, ())]
+    top = [each for each in found if not each.owner]
+    inner = [each for each in found if each.owner and _may_come_alone(snippet, each)]
     # A method and a function may have one name.
     if syntax.is_method(node) or snippet.code.indent(node):
         return best(snippet, inner, taken) or best(snippet, top, taken)
@@ -65,10 +68,13 @@ def best(
     if len(found) < 2:
         return found[0] if found else None
     words = _words(snippet.code.source(node))
+    is_property = any(syntax.role(each.node) == "setter" for each in found)
 
     def rank(each: Counterpart) -> tuple[bool, bool, float]:
         alike = likeness(words, _words(each.module.code.source(each.node)))
-        alike += syntax.role(each.node) == syntax.role(node)
+        # A setter that has lost its decorator is known by its parameters.
+        alike += is_property and _parameters(each.node) == _parameters(node)
+        alike += (syntax.role(each.node) == syntax.role(node)) / 2
         is_copy = shape(each.node) == shape(node)
         return each.node not in taken, is_copy, alike + _TARGET_BONUS * each.is_in_target
 
@@ -76,15 +82,23 @@ def best(
     return max(reversed(found), key=rank)
 
 
+def _parameters(node: ast.stmt) -> int:
+    return len(syntax.parameter_names(node)) if isinstance(node, FunctionNode) else 0
+
+
 def _words(source: str) -> list[str]:
     return re.findall(r"\w+", source)[:_WORDS_COMPARED]
 
 
-def _inner_statements(module: TargetModule) -> Iterator[Counterpart]:
-    for name, node in syntax.walk_definitions(module.body):
+@lru_cache(maxsize=64)  # Each statement of each reply asks.
+def _by_identity(module: TargetModule) -> dict[Hashable, list[Counterpart]]:
+    """Return the statements of a module and of its classes, and its inner definitions."""
+    found = defaultdict(list)
+    for name, node in [("", module.code.tree), *module.all_definitions]:
         for each in members_of(module, name, node.body):
-            if isinstance(node, ast.ClassDef) or isinstance(each.node, DefinitionNode):
-                yield each
+            if not isinstance(node, FunctionNode) or isinstance(each.node, DefinitionNode):
+                found[_identity(each.node)].append(each)
+    return found
 
 
 def _may_come_alone(snippet: Snippet, inner: Counterpart) -> bool:
@@ -98,7 +112,7 @@ def _may_come_alone(snippet: Snippet, inner: Counterpart) -> bool:
     return inner.is_in_target or holds_target or bool(snippet.code.indent(node))
 
 
-def _is_version(node: ast.stmt, identity: object, own: ast.stmt) -> bool:
+def _is_version(node: ast.stmt, identity: Hashable, own: ast.stmt) -> bool:
     if isinstance(node, DefinitionNode):
         if not (isinstance(own, DefinitionNode) and node.name == own.name):
             # A function may take the place of `double = lambda x: 2 * x`.
@@ -114,7 +128,7 @@ def _is_version(node: ast.stmt, identity: object, own: ast.stmt) -> bool:
     return identity == _identity(own)
 
 
-def _identity(node: ast.stmt) -> object:
+def _identity(node: ast.stmt) -> Hashable:
     """Return what all the versions of a statement have in common."""
     match node:
         case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
@@ -138,6 +152,6 @@ def _identity(node: ast.stmt) -> object:
     return shape(node)
 
 
-def _leading(value: ast.expr) -> object:
+def _leading(value: ast.expr) -> Hashable:
     """Return a call's function and first argument, which say what it registers."""
     return shape([value.func, *value.args[:1]] if isinstance(value, ast.Call) else value)

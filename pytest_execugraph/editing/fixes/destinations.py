@@ -222,7 +222,7 @@ class Destinations:
         else:
             calls = [each.uses for each in waiting if each is not new and not each.binds]
             demonstrated = self._demonstrated.union(*calls)
-            functions = {n for m in self._modules for n, _ in syntax.walk_definitions(m.body)}
+            functions = {n for m in self._modules for n, _ in m.all_definitions}
             is_wanted = may_guess and examples.is_setting(node, demonstrated, functions | added)
         if is_wanted:
             self.plans[home].additions.append(snippet)
@@ -238,7 +238,7 @@ class Destinations:
         attributes = {each.attr for each in ast.walk(node) if isinstance(each, ast.Attribute)}
         roots = set(map(syntax.root_name, node.decorator_list))
         for module in modules:
-            for name, owner in syntax.walk_definitions(module.body):
+            for name, owner in module.all_definitions:
                 if isinstance(owner, FunctionNode):
                     # A route whose `app` is a variable of the function that makes it.
                     variables = bound(owner.body).union(syntax.parameter_names(owner))
@@ -308,7 +308,7 @@ class Destinations:
         existing = set()
         for module in self._modules:
             existing |= module.names.keys() - module.imports.keys()
-            existing |= {node.name for _, node in syntax.walk_definitions(module.body)}
+            existing |= {node.name for _, node in module.all_definitions}
         for name, feedback in self._broken.items():
             # A model that runs out of tokens is often only repeating the rest of the file.
             is_needed = name in mentioned and name not in existing

@@ -17,7 +17,7 @@ def is_test_or_demo(node: ast.stmt) -> bool:
     """Return True for a statement that never goes into a module, whatever else the reply has."""
     if isinstance(node, syntax.DefinitionNode):
         bases = map(syntax.last_name, getattr(node, "bases", ()))
-        is_for_pytest = any(syntax.root_name(each) == "pytest" for each in node.decorator_list)
+        is_for_pytest = any("pytest.mark." in ast.unparse(each) for each in node.decorator_list)
         is_for_pytest |= "fixture" in syntax.decorator_names(node)
         is_case = any(base.endswith("TestCase") for base in bases)
         return is_for_pytest or is_case or bool(_TEST_NAME.match(node.name))

@@ -27,7 +27,7 @@ def as_function(block: Block, modules: Sequence[TargetModule]) -> Block | None:
     leaves = contains(fragment.tree.body, ast.Return, ast.Raise, ast.Yield)
     functions = []
     for module in modules:
-        for name, node in syntax.walk_definitions(module.body):
+        for name, node in module.all_definitions:
             if isinstance(node, syntax.FunctionNode):
                 variables = bound(node.body).union(syntax.parameter_names(node))
                 if leaves or words & variables - module.names.keys():

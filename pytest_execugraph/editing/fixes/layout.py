@@ -83,6 +83,7 @@ def _is_independent(piece: _Piece, group: Sequence[_Piece]) -> bool:
         return False
     depth = min(each.line.depth for each in group)
     is_rewrite = piece.step.kind == last.step.kind == "replaced"
+    is_rewrite &= not (last.step.new and (line.defines or line.is_decorator))
     return line.depth < depth or (line.depth == depth and not is_rewrite)
 
 
@@ -164,13 +165,13 @@ class _Writer:
             return gap if previous.kind != "replaced" else []
         following = next(each.old[0] for each in self._steps[index + 1 :] if each.old and each.new)
         heads_a_paragraph = following.depth == line.depth and not following.gap
-        if previous.new and (heads_a_paragraph or not previous.old[0].tokens):
-            return gap
         if not previous.new:
             return []
+        if (heads_a_paragraph and not line.is_header) or not previous.old[0].tokens:
+            return gap
         # Comments that a blank row parts from it are not its own.
         others = gap[: len(gap) - len(_attached(line))]
-        return others[: len(others) - _blank_rows(others[::-1])]
+        return others if heads_a_paragraph else others[: len(others) - _blank_rows(others[::-1])]
 
     def _added(self, index: int, indent: str) -> list[str]:
         """Return a new line, after those of the file's rows that stay above it."""
@@ -210,7 +211,10 @@ class _Writer:
         own = [row.strip() for row in following.old[0].gap]
         above = [row.strip() for row in self._steps[index].new[0].gap]
         below = [row.strip() for row in following.new[0].gap] if following.new else []
-        return _common_start(own[: len(own) - _common_start(own[::-1], below[::-1])], above)
+        shared = _common_start(own[: len(own) - _common_start(own[::-1], below[::-1])], above)
+        # No blank row goes between a new header and the lines that move under it.
+        is_wrapped = following.new and following.new[0].depth > following.old[0].depth
+        return max(shared, _blank_rows(own)) if is_wrapped else shared
 
     def _spacing_below(self, index: int) -> list[str]:
         """Return the blank rows that new definitions and imports lack before the file goes on."""
@@ -219,7 +223,7 @@ class _Writer:
             return []
         next_line = following.new[0]
         is_set_apart = self._new_definition is not None or next_line.depth == 0
-        is_set_apart |= line.code.startswith(("import ", "from ")) or bool(next_line.defines)
+        is_set_apart |= line.is_import or bool(next_line.defines)
         own = _blank_rows(self._rows[self._row : following.old[0].first])
         return [""] * (_blank_rows(next_line.gap) - own) if is_set_apart else []
 

@@ -94,6 +94,10 @@ class Line:
         return self.code.startswith("@")
 
     @property
+    def is_import(self) -> bool:
+        return self.words[:1] in (["import"], ["from"])
+
+    @property
     def is_clause(self) -> bool:
         """True if it goes on with a compound statement, as ``else:`` does."""
         return bool(re.match(r"(?:elif|else|except|finally)\b", self.code))

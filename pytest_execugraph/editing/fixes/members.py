@@ -18,7 +18,7 @@ def member_changes(
 ) -> Iterator[TextChange]:
     """Add members to a definition. ``shown`` are the reply's versions of existing statements."""
     code = module.code
-    owner = module.classes.get(name) or dict(syntax.walk_definitions(module.body))[name]
+    owner = module.classes.get(name) or dict(module.all_definitions)[name]
     indent, unit = module.indentation(owner)
 
     def text(snippets: Sequence[Snippet]) -> str:

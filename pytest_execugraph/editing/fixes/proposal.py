@@ -17,7 +17,6 @@ from pytest_execugraph.editing.fixes.hunks import (
 )
 from pytest_execugraph.editing.fixes.subsets import subset
 from pytest_execugraph.editing.proposals import Proposal, errors_as_feedback
-from pytest_execugraph.source.syntax import walk_definitions
 from pytest_execugraph.source.target_module import TargetModule, read_module
 from pytest_execugraph.source.text.encoding import decode, unix_newlines
 
@@ -143,7 +142,7 @@ def changed_modules(files: Sequence[Module], changes: Sequence[Hunk]) -> list[Ta
 
 
 def _sources(module: TargetModule, name: str) -> list[str]:
-    nested = [node for each, node in walk_definitions(module.body) if each == name]
+    nested = [node for each, node in module.all_definitions if each == name]
     return [whole_source(module.code, node) for node in nested or module.definitions(name)]
 
 

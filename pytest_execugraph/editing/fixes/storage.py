@@ -11,7 +11,6 @@ from itertools import pairwise
 
 from pytest_execugraph.base.errors import UnusableReplyError
 from pytest_execugraph.editing.fixes.hunks import Hunk, numbered
-from pytest_execugraph.source.syntax import walk_definitions
 from pytest_execugraph.source.target_module import TargetModule
 
 _START = '{"execugraph_fix": '
@@ -111,5 +110,5 @@ def _places(
 
 def _scopes(module: TargetModule) -> Iterator[tuple[str, int, int]]:
     """Yield each definition's name, first row and the row after its last, the outer ones first."""
-    for name, node in walk_definitions(module.body):
+    for name, node in module.all_definitions:
         yield name, module.code.first_row(node), module.code.last_row(node) + 1

@@ -1,18 +1,24 @@
 """Changes a logical line token by token, so that its quotes, wrapping and comments stay."""
 
 import re
-import tokenize
 from collections.abc import Sequence
-from contextlib import suppress
 from difflib import SequenceMatcher
+from itertools import pairwise
+from keyword import iskeyword
 from typing import NamedTuple
 
+from pytest_execugraph.editing.fixes.alignment import likeness
 from pytest_execugraph.editing.fixes.logical_lines import meaning_of, spelling, tokens_of
+from pytest_execugraph.editing.text_changes import TextChange, changed_text
 from pytest_execugraph.source.text.indentation import indent_of
 
 # Below this share of common tokens, a line is written anew.
 _ALIKE = 0.4
+_MOST_TOKENS = 2_000
 _OPENERS = ("(", "[", "{")
+_BRACKETS = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
+_PLAIN_STRING = re.compile(r"""(\w*)(["'])([^"']*)\2""")
+_TRAILING_COMMA = re.compile(r",(?:\s|#.*\n)*[])}]")
 
 
 class _Difference(NamedTuple):
@@ -29,6 +35,35 @@ class _Tokens:
         self.code = code
         self._tokens = tokens_of(code)
         self.words = [spelling(code, token) for token in self._tokens]
+        self.indexes = range(len(self.words))
+
+    def essential(self) -> list[int]:
+        """Return the indexes of all tokens but the round brackets that could be left out."""
+        meaning, opened, optional = meaning_of(self.code), [], set()
+        for index, word in enumerate(self.words):
+            if word == "(":
+                opened.append(index)
+            elif word == ")":
+                first = opened.pop()
+                before = self.words[first - 1] if first else ""
+                if before.isidentifier() and not iskeyword(before):  # a call
+                    continue
+                rest = (
+                    self.text(range(at, at + 1)) for at in self.indexes if at not in (first, index)
+                )
+                if meaning_of(" ".join(rest)) == meaning:
+                    optional |= {first, index}
+        return [index for index in self.indexes if index not in optional]
+
+    def span(self, indexes: Sequence[int], start: int, end: int) -> range:
+        """Return all the tokens from one of ``indexes`` up to another."""
+        if start < end:
+            return range(indexes[start], indexes[end - 1] + 1)
+        # An insertion goes outside the brackets of both its neighbours.
+        at = indexes[start - 1] + 1 if start else 0
+        while at not in indexes and self.words[at : at + 1] == [")"]:
+            at += 1
+        return range(at, at)
 
     def text(self, indexes: range) -> str:
         if not indexes:
@@ -49,41 +84,83 @@ class _Tokens:
 
 def merge_line(old: str, new: str) -> str:
     """Return a line that means the same as ``new``, with as much as possible of ``old``'s text."""
-    own, theirs = _Tokens(old), _Tokens(new)
-    matcher = SequenceMatcher(None, own.words, theirs.words, autojunk=False)
-    if matcher.ratio() < _ALIKE and "#" not in old:
+    own, wanted = _Tokens(old), meaning_of(new)
+    if len(own.words) > _MOST_TOKENS:
         return new
-    differences = _differences(own, theirs, matcher)
-    wanted = meaning_of(new)
-    # Brackets and commas that make no difference stay as the user has them.
-    for optional in ({"(", ")", ","}, {","}, {"(", ")"}, set()):
-        needed = [_trimmed(each, own, theirs, optional) for each in differences]
-        with suppress(SyntaxError, tokenize.TokenError):
-            merged = _applied(own, theirs, [each for each in needed if each.old or each.new])
-            if meaning_of(merged) == wanted:
-                return merged
+    options = []
+    for theirs in map(
+        _Tokens, _with_trailing_commas(new) if _TRAILING_COMMA.search(old) else [new]
+    ):
+        if likeness(own.words, theirs.words) < _ALIKE and "#" not in old:
+            continue
+        # Brackets and commas that make no difference stay as the user has them.
+        for indexes in (own.essential(), theirs.essential()), (own.indexes, theirs.indexes):
+            found = _differences(own, theirs, *indexes)
+            needed = [
+                each for each in found if {own.text(each.old), theirs.text(each.new)} != {",", ""}
+            ]
+            options += [(theirs, needed), (theirs, found)]
+    options.sort(key=lambda option: sum(len(each.old) + len(each.new) for each in option[1]))
+    for theirs, differences in options:
+        if meaning_of(merged := _applied(own, theirs, differences)) == wanted:
+            return merged
     return new
 
 
-def _differences(own: _Tokens, theirs: _Tokens, matcher: SequenceMatcher[str]) -> list[_Difference]:
-    """Return the differences, each moved so that it covers whole items of a list, if it can."""
+def _with_trailing_commas(code: str) -> list[str]:
+    """Return a line as it is, with a comma that ends its outermost lists, and one that ends all."""
+    tokens, meaning = tokens_of(code), meaning_of(code)
+    depths = {}  # by the offset at which a comma can go
+    depth = 0
+    for previous, token in pairwise(tokens):
+        depth += _BRACKETS.get(code[previous.start : previous.end], 0)
+        is_closer = _BRACKETS.get(code[token.start : token.end]) == -1
+        if is_closer and meaning_of(f"{code[: previous.end]},{code[previous.end :]}") == meaning:
+            depths[previous.end] = depth
+    outermost = [offset for offset in depths if depths[offset] == 1]
+    texts = [
+        changed_text(code, [TextChange.insert(at, ",") for at in each])
+        for each in (outermost, depths)
+    ]
+    return list(dict.fromkeys([code, *texts]))
+
+
+def _differences(
+    own: _Tokens, theirs: _Tokens, old: Sequence[int], new: Sequence[int]
+) -> list[_Difference]:
+    """Compare some of the tokens. A difference covers whole items of a list, if it can."""
+    words = [own.words[index] for index in old], [theirs.words[index] for index in new]
+    opcodes = SequenceMatcher(None, *words, autojunk=False).get_opcodes()
     found = []
-    for tag, old_start, old_end, new_start, new_end in matcher.get_opcodes():
-        if tag != "equal":
-            found.append(_Difference(range(old_start, old_end), range(new_start, new_end)))
-    for index, (old, new) in enumerate(found):
-        if not (old and new):
-            side, span = (own, old) if old else (theirs, new)
-            floor = found[index - 1].old.stop + 1 if index else 0
-            ceiling = found[index + 1].old.start - 1 if index + 1 < len(found) else len(own.words)
-            step = _slide(side, span, old.start - floor, ceiling - old.stop)
-            found[index] = _Difference(*(range(r.start + step, r.stop + step) for r in (old, new)))
+    for at, (tag, start, end, first, last) in enumerate(opcodes):
+        if tag == "equal":
+            continue
+        step = 0
+        if tag != "replace":
+            # It may move into the equal tokens on either side, but not up to another difference.
+            sizes = [0, *(each[2] - each[1] for each in opcodes), 0]
+            before, after = (max(0, sizes[at + side] - 1) for side in (0, 2))
+            before, after = (
+                before if at < 2 else before // 2,
+                after if at + 2 >= len(opcodes) else after // 2,
+            )
+            if tag == "delete":
+                step = _slide(own, old, range(start, end), before, after)
+            else:
+                step = _slide(theirs, new, range(first, last), before, after)
+        found.append(
+            _Difference(
+                own.span(old, start + step, end + step), theirs.span(new, first + step, last + step)
+            )
+        )
     return found
 
 
-def _slide(side: _Tokens, span: range, room_before: int, room_after: int) -> int:
+def _slide(
+    side: _Tokens, indexes: Sequence[int], span: range, room_before: int, room_after: int
+) -> int:
     """Return how far to move a run of tokens that could as well lie a little earlier or later."""
-    words, steps = side.words, [0]
+    words, steps = [side.words[index] for index in indexes], [0]
     for step in range(1, room_before + 1):
         if words[span.start - step] != words[span.stop - step]:
             break
@@ -96,26 +173,11 @@ def _slide(side: _Tokens, span: range, room_before: int, room_after: int) -> int
     def fit(step: int) -> tuple[bool, bool, bool]:
         start, depth, lowest = span.start + step, 0, 0
         for word in words[start : span.stop + step]:
-            depth += (word in _OPENERS) - (word in (")", "]", "}"))
+            depth += _BRACKETS.get(word, 0)
             lowest = min(lowest, depth)
-        return lowest == 0, "\n" in side.gap(start), words[start - 1] in (",", *_OPENERS)
+        return lowest == 0, "\n" in side.gap(indexes[start]), words[start - 1] in (",", *_OPENERS)
 
     return max(steps, key=fit)
-
-
-def _trimmed(each: _Difference, own: _Tokens, theirs: _Tokens, optional: set[str]) -> _Difference:
-    """Leave out the optional tokens that a difference would only remove, or only add."""
-    old, new = each
-    if not old and all(theirs.words[index] in optional for index in new):
-        return _Difference(old, new[:0])
-    while old and own.words[old[-1]] in optional - {"("}:
-        # The comma after an item goes with the item.
-        if not new and not all(own.words[index] in optional for index in old):
-            break
-        old = old[:-1]
-    while old and own.words[old[0]] in optional - {","}:
-        old = old[1:]
-    return _Difference(old, new)
 
 
 def _applied(own: _Tokens, theirs: _Tokens, differences: Sequence[_Difference]) -> str:
@@ -126,9 +188,16 @@ def _applied(own: _Tokens, theirs: _Tokens, differences: Sequence[_Difference]) 
     return "".join(pieces) + own.text(range(done, len(own.words)))
 
 
+def _requoted(new: str, old: str) -> str:
+    """Give a string the quotes of the one that it replaces, unless it has quotes inside."""
+    own, theirs = _PLAIN_STRING.fullmatch(old), _PLAIN_STRING.fullmatch(new)
+    return f"{theirs[1]}{own[2]}{theirs[3]}{own[2]}" if own and theirs else new
+
+
 def _in_place(own: _Tokens, old: range, theirs: _Tokens, new: range) -> str:
     """Return new tokens with the gaps on both sides. The user's row ends and comments stay."""
     before, after, text = own.gap(old.start), own.gap(old.stop), theirs.text(new)
+    text = _requoted(text, own.text(old))
     ahead, behind = (re.sub(r"[ \t]*#.*", "", theirs.gap(at)) for at in (new.start, new.stop))
     if not new:
         if "\n" in before and "\n" in after:  # whole rows go
