@@ -53,6 +53,13 @@ def labelled(
     return found
 
 
+def is_test_file(addressee: _Addressee) -> bool:
+    """Return True if a label names a test module or a conftest."""
+    return isinstance(addressee, str) and bool(
+        _TEST_FILE.search(addressee.removesuffix(".py") + ".py")
+    )
+
+
 def _misplaced(
     module: TargetModule, own: list[Statement], sections: dict[_Addressee, list[Statement]]
 ) -> Iterator[Statement]:

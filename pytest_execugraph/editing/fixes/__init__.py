@@ -2,11 +2,12 @@
 
 A reply first becomes a *draft* of each module: the code that it should have, in any layout.
 
-1. ``reading`` is the way in. It tries each way to read the reply.
-2. ``destinations`` decides which statement of which module each of the reply's replaces, or which
-   module or class gains it. ``examples`` tells those that only try the code out.
-3. ``drafting`` puts them there, with ``members`` for a class. ``omissions`` and ``elisions`` bring
-   back what the reply left out, and ``draft_imports`` adds the imports.
+1. ``reading`` is the way in. A diff gives the drafts at once, and other replies go on.
+2. ``destinations`` makes ``plans`` of its statements. Some replace their ``counterparts``, some are
+   ``newcomers``, and some only ``examples``. ``fragments`` finds the function of a few loose lines.
+3. ``drafting`` carries a plan out, with ``members`` and ``additions`` for what is new.
+   ``omissions`` and ``elisions`` bring back what the reply left out, and ``draft_imports`` adds the
+   imports.
 
 The draft is then compared with the user's file, of which as much as possible stays.
 

@@ -6,19 +6,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pytest_execugraph.base.problem import Target
+from pytest_execugraph.editing.fixes.counterparts import registries
 from pytest_execugraph.editing.fixes.examples import subjects
 from pytest_execugraph.editing.fixes.hunks import module_with
 from pytest_execugraph.editing.ordering import arrange
 from pytest_execugraph.editing.spacing import after_statement
 from pytest_execugraph.editing.splice import top_level_changes
 from pytest_execugraph.patches import ModulePatch
+from pytest_execugraph.source.imports import is_standard
 from pytest_execugraph.source.scopes import bound
 from pytest_execugraph.source.syntax import (
     AssignmentNode,
     ImportNode,
     is_main_guard,
-    last_name,
-    root_name,
 )
 from pytest_execugraph.source.target_module import TargetModule, read_module
 from pytest_execugraph.source.text.indentation import reindent
@@ -72,8 +72,9 @@ def _slot(snippet: Snippet, module: TargetModule, new: Sequence[str]) -> int | N
     """Return the position for a route or a registration, or None for the usual one."""
     node, body = snippet.node, module.body
     if snippet.is_definition:
-        registries = set(map(root_name, _registrations(node)))
-        alike = [at for at, other in enumerate(body) if registries & _registries(other)]
+        # `@functools.cache` registers nothing, but `@app.route` does, even if `app` is imported.
+        objects = {name for name in registries(node) if not is_standard(name)}
+        alike = [at for at, other in enumerate(body) if objects & registries(other)]
         hiding = [at for at in alike if _hides(body[at], node)]
         return hiding[0] if hiding else max(alike) + 1 if alike else None
     changed = (subjects(node) | bound([node])).difference(new)
@@ -89,16 +90,6 @@ def _slot(snippet: Snippet, module: TargetModule, new: Sequence[str]) -> int | N
     return max(alike) + 1 if alike else end
 
 
-def _registrations(node: ast.stmt) -> list[ast.Call]:
-    """Return the decorators that are calls of a method, such as ``@router.get("/")``."""
-    calls = [each for each in getattr(node, "decorator_list", ()) if isinstance(each, ast.Call)]
-    return [call for call in calls if isinstance(call.func, ast.Attribute)]
-
-
-def _registries(node: ast.stmt) -> set[str]:
-    return set(map(root_name, _registrations(node)))
-
-
 def _hides(earlier: ast.stmt, node: ast.stmt) -> bool:
     """Return True if a route such as ``/{id}`` would take the requests for one such as ``/me``."""
     for method, pattern in _paths(earlier):
@@ -111,8 +102,8 @@ def _hides(earlier: ast.stmt, node: ast.stmt) -> bool:
 
 def _paths(node: ast.stmt) -> list[tuple[str, str]]:
     found = []
-    for call in _registrations(node):
-        match call.args:
-            case [ast.Constant(str(path)), *_]:
-                found.append((last_name(call), path))
+    for decorator in getattr(node, "decorator_list", ()):
+        match decorator:
+            case ast.Call(ast.Attribute(_, method), [ast.Constant(str(path)), *_]):
+                found.append((method, path))
     return found

@@ -9,14 +9,16 @@ from typing import NamedTuple
 
 from pytest_execugraph.editing.fixes.alignment import likeness, shape
 from pytest_execugraph.source import syntax
-from pytest_execugraph.source.scopes import bound, used_eagerly
+from pytest_execugraph.source.scopes import bound, used, used_eagerly
 from pytest_execugraph.source.syntax import AssignmentNode, DefinitionNode, FunctionNode
 from pytest_execugraph.source.target_module import TargetModule
+from pytest_execugraph.source.text.rewriting import rename
 from pytest_execugraph.source.text.snippets import Snippet
 
 # Added to the likeness, from 0 to 1, of a version that is a target or part of one.
 _TARGET_BONUS = 0.5
 _WORDS_COMPARED = 400
+_VERSION_AFFIX = re.compile(r"^(?:fixed|corrected)_|_(?:fixed|corrected|correct)$")
 
 
 class Counterpart(NamedTuple):
@@ -51,6 +53,22 @@ def at_top_level(
     if syntax.is_method(node) or snippet.code.indent(node):
         return best(snippet, inner, taken) or best(snippet, top, taken)
     return best(snippet, top, taken) or best(snippet, inner, taken)
+
+
+def with_name_restored(snippet: Snippet, modules: Sequence[TargetModule]) -> Snippet:
+    """Return a function such as ``gcd_fixed`` under the name of the one that it is to replace."""
+    name = snippet.node.name if isinstance(snippet.node, FunctionNode) else ""
+    own = _VERSION_AFFIX.sub("", name)
+    is_wanted = any(name in each.names or name in each.target_names for each in modules)
+    if own == name or is_wanted or not any(own in each.target_names for each in modules):
+        return snippet
+    return snippet if own in used([snippet.node]) else rename(snippet, {name: own}, scope="module")
+
+
+def registries(node: ast.stmt) -> set[str]:
+    """Return the objects whose methods decorate a definition: ``router`` for ``@router.get()``."""
+    functions = [getattr(each, "func", each) for each in getattr(node, "decorator_list", ())]
+    return {syntax.root_name(each) for each in functions if isinstance(each, ast.Attribute)}
 
 
 def members_of(module: TargetModule, owner: str, body: Iterable[ast.stmt]) -> list[Counterpart]:

@@ -1,55 +1,23 @@
-"""Decides what becomes of each statement of a reply: which it replaces, or where it is added."""
+"""Sorts a reply's statements into imports, new versions of the user's, and newcomers."""
 
 import ast
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 
 from pytest_execugraph.base.errors import UnusableReplyError
 from pytest_execugraph.editing.fixes import counterparts, examples
 from pytest_execugraph.editing.fixes.alignment import shape
 from pytest_execugraph.editing.fixes.counterparts import Counterpart
+from pytest_execugraph.editing.fixes.newcomers import Newcomer, Placer
+from pytest_execugraph.editing.fixes.plans import Plan, is_outline, names_used
 from pytest_execugraph.patches.linking import MOST_HELPERS
 from pytest_execugraph.replies.fences import Block
-from pytest_execugraph.replies.routing import labelled
+from pytest_execugraph.replies.routing import is_test_file, labelled
 from pytest_execugraph.replies.salvage import BrokenDefinition
 from pytest_execugraph.source import syntax
 from pytest_execugraph.source.imports import Import, imports_of
-from pytest_execugraph.source.scopes import bound, quoted_names, used
-from pytest_execugraph.source.syntax import AssignmentNode, DefinitionNode, FunctionNode
+from pytest_execugraph.source.scopes import bound, used
 from pytest_execugraph.source.target_module import TargetModule
 from pytest_execugraph.source.text.snippets import Snippet, snippets_of
-
-
-@dataclass
-class Plan:
-    """What a reply has for one module."""
-
-    module: TargetModule
-    # The new version of each statement. Of a class, only the header is used.
-    versions: dict[Counterpart, Snippet] = field(default_factory=dict)
-    # New statements for a class, or for a function that sets routes up, by its qualified name.
-    members: dict[str, list[Snippet]] = field(default_factory=dict)
-    additions: list[Snippet] = field(default_factory=list)
-    imports: list[Import] = field(default_factory=list)
-    # Those of the imports that the reply gives under this module's label.
-    own_imports: list[Import] = field(default_factory=list)
-
-    @property
-    def snippets(self) -> list[Snippet]:
-        members = [each for added in self.members.values() for each in added]
-        return [*self.versions.values(), *members, *self.additions]
-
-
-@dataclass(eq=False)
-class _Newcomer:
-    """An outermost statement that is no version of the user's, and the module of its label."""
-
-    snippet: Snippet
-    label: TargetModule | None
-    neighbour: TargetModule | None  # the module of the statement before it
-
-    def __post_init__(self) -> None:
-        self.binds, self.uses = bound([self.snippet.node]), _uses(self.snippet)
 
 
 class Destinations:
@@ -69,12 +37,16 @@ class Destinations:
         self._broken: dict[str, str] = {}
         self._taken: set[ast.stmt] = set()  # those that the current block has a version of
         newcomers = self._sort(blocks)
-        self._place_newcomers(newcomers)
+        placer = Placer(self.plans, self._demonstrated)
+        for left_out in placer.place(newcomers):
+            self.ignored += sorted(left_out.binds) if left_out.stray else []
+            self.dropped |= not left_out.stray
+        self.ignored += placer.copies
         self._refuse_broken()
 
-    def _sort(self, blocks: Sequence[Block]) -> list[_Newcomer]:
+    def _sort(self, blocks: Sequence[Block]) -> list[Newcomer]:
         """File the imports and the versions of the user's statements. Return the rest."""
-        newcomers: dict[object, _Newcomer] = {}
+        newcomers: dict[object, Newcomer] = {}
         block = neighbour = None
         for statement, addressee in labelled(blocks, self._modules):
             content = statement.content
@@ -84,6 +56,7 @@ class Destinations:
             if isinstance(content, BrokenDefinition):
                 self._note_broken(content, is_foreign=isinstance(addressee, str))
                 continue
+            content = counterparts.with_name_restored(content, self._modules)
             node = content.node
             if isinstance(node, syntax.ImportNode):
                 self._add_imports(imports_of(node), addressee)
@@ -93,17 +66,12 @@ class Destinations:
             elif own := self._counterpart(content, addressee):
                 self._add_version(own, content)
                 neighbour = own.module
-            elif isinstance(addressee, str):
+            elif is_test_file(addressee):
                 self.ignored += sorted(bound([node]))
             else:
-                is_named = isinstance(node, DefinitionNode | AssignmentNode) and not (
-                    bound([node]) & (content.eager_uses | {"_"})
-                )
-                key = (label, syntax.role(node), *sorted(bound([node])))
-                if not (is_named and bound([node])) or syntax.role(node) == "overload":
-                    key = (label, ast.dump(node))
-                if key not in newcomers or not syntax.is_stand_in(node):
-                    newcomers[key] = _Newcomer(content, label, neighbour)
+                new = Newcomer(content, label, neighbour, stray=isinstance(addressee, str))
+                if new.key not in newcomers or not syntax.is_stand_in(node):
+                    newcomers[new.key] = new
                     self._broken.pop(getattr(node, "name", ""), None)
         if len(newcomers) > MOST_HELPERS:
             raise UnusableReplyError(
@@ -131,20 +99,22 @@ class Destinations:
         named = [addressee] if isinstance(addressee, TargetModule) else []
         if own := counterparts.at_top_level(snippet, named, self._taken):
             return own
-        own = counterparts.at_top_level(snippet, self._modules, self._taken)
+        # A new route may have the name of a function elsewhere, such as the service that it calls.
+        objects = counterparts.registries(snippet.node)
+        modules = [module for module in self._modules if objects & module.names.keys()]
+        if not any(module.definitions(name) for module in modules for name in objects):
+            modules = list(self._modules)
+        own = counterparts.at_top_level(snippet, modules, self._taken)
         if not (own and addressee):
             return own
-        # The label may be wrong, or a namesake may be meant, as a view is of its service.
-        is_namesake = syntax.decorator_names(snippet.node) != syntax.decorator_names(own.node)
-        is_wrong = own.is_in_target and not is_namesake and not self._calls_namesake(snippet)
+        # The reply names another module, by mistake or because it means a namesake.
         if isinstance(addressee, TargetModule) and set(own.names) & addressee.imports.keys():
             return own
-        return own if is_wrong and snippet.is_definition else None
-
-    @staticmethod
-    def _calls_namesake(snippet: Snippet) -> bool:
         attributes = (each for each in ast.walk(snippet.node) if isinstance(each, ast.Attribute))
-        return any(each.attr == getattr(snippet.node, "name", "") for each in attributes)
+        if not snippet.is_definition or any(each.attr in own.names for each in attributes):
+            return None
+        is_invented = isinstance(addressee, str) and not is_test_file(addressee)
+        return own if own.is_in_target or is_invented else None
 
     def _add_version(self, own: Counterpart, snippet: Snippet) -> None:
         node, plan = snippet.node, self.plans[own.module]
@@ -156,7 +126,7 @@ class Destinations:
         if not (own.module.file.editable or own.is_in_target):
             self.ignored += [] if is_copy or is_class else own.names
         # A copy may be the old code, quoted after the new. An outline says nothing at all.
-        elif not (own in plan.versions and (is_copy or _is_outline(node))):
+        elif not (own in plan.versions and (is_copy or is_outline(node))):
             plan.versions[own] = snippet
         if isinstance(node, ast.ClassDef) and isinstance(own.node, ast.ClassDef):
             options = counterparts.members_of(own.module, own.names[0], own.node.body)
@@ -164,133 +134,8 @@ class Destinations:
                 if found := counterparts.best(member, options, self._taken):
                     self._add_version(found, member)
                 elif bound([member.node]):
-                    self._add_member(own.module, own.names[0], member)
-
-    def _add_member(self, module: TargetModule, owner: str, member: Snippet) -> None:
-        node = member.node
-        if isinstance(node, FunctionNode) and _is_outline(node) and not node.decorator_list:
-            return
-        members = self.plans[module].members.setdefault(owner, [])
-        key = bound([node]), syntax.role(node)
-        if key[1] != "overload":
-            members[:] = [m for m in members if (bound([m.node]), syntax.role(m.node)) != key]
-        members.append(member)
-        self._broken.pop(getattr(node, "name", ""), None)
-
-    def _place_newcomers(self, newcomers: list[_Newcomer]) -> None:
-        """Add the new statements. One that is taken may show that another is needed, and where."""
-        waiting = list(newcomers)
-        # What has a label, a user or a decorator to go by is placed first.
-        for may_guess in (False, True):
-            while placed := [each for each in waiting if self._place(each, waiting, may_guess)]:
-                waiting = [each for each in waiting if each not in placed]
-        self.dropped |= any(not each.snippet.is_definition for each in waiting)
-        order = {each.snippet: index for index, each in enumerate(newcomers)}
-        for plan in self.plans.values():
-            plan.additions.sort(key=order.__getitem__)
-
-    def _place(self, new: _Newcomer, waiting: Sequence[_Newcomer], may_guess: bool) -> bool:
-        """Add a statement to a plan, and return True, if it is clear by now that it belongs."""
-        snippet, node = new.snippet, new.snippet.node
-        modules = [new.label] if new.label else self._modules
-        if isinstance(node, FunctionNode) and _is_outline(node):
-            return True
-        if owner := max(self._owners(new, modules), key=lambda each: each[0], default=None):
-            self._add_member(*owner[1:], snippet)
-            return True
-        users = [
-            m for m in self._modules if any(new.binds & _uses(s) for s in self.plans[m].snippets)
-        ]
-        users += [m for m in modules if new.binds & m.used - m.names.keys()]
-        home = new.label or self._declared_home(new) or self._home_of_subject(new)
-        if not home and not snippet.is_definition and not users and new.binds:
-            home = self._likeliest(new) if may_guess else None
-        home = home or (users[0] if users else self._likeliest(new) if may_guess else None)
-        if home is None:
-            return False
-        added = bound(each.node for each in self.plans[home].additions)
-        is_rebinding = bool(new.binds & snippet.eager_uses) or isinstance(node, ast.AugAssign)
-        if new.binds & home.imports.keys() and not is_rebinding:
-            self.ignored += sorted(new.binds)  # a copy of what the module imports
-            return True
-        if is_rebinding and not snippet.is_definition:
-            is_wanted = bool(new.binds & {*home.names, *added})
-        elif snippet.is_definition:
-            is_wanted = not (node.name in ("main", "demo") and not users)  # type: ignore[attr-defined]
-        elif users or new.binds & home.target_names or examples.sets_up(node, home, added):
-            is_wanted = True
-        else:
-            calls = [each.uses for each in waiting if each is not new and not each.binds]
-            demonstrated = self._demonstrated.union(*calls)
-            functions = {n for m in self._modules for n, _ in m.all_definitions}
-            is_wanted = may_guess and examples.is_setting(node, demonstrated, functions | added)
-        if is_wanted:
-            self.plans[home].additions.append(snippet)
-        return is_wanted
-
-    def _owners(
-        self, new: _Newcomer, modules: Sequence[TargetModule]
-    ) -> Iterator[tuple[tuple[float, ...], TargetModule, str]]:
-        """Yield each definition that could take a function in, with how well it suits."""
-        node = new.snippet.node
-        if not isinstance(node, FunctionNode):
-            return
-        attributes = {each.attr for each in ast.walk(node) if isinstance(each, ast.Attribute)}
-        roots = set(map(syntax.root_name, node.decorator_list))
-        for module in modules:
-            for name, owner in module.all_definitions:
-                if isinstance(owner, FunctionNode):
-                    # A route whose `app` is a variable of the function that makes it.
-                    variables = bound(owner.body).union(syntax.parameter_names(owner))
-                    is_global = any(roots & each.names.keys() for each in modules)
-                    if roots & variables and not is_global and not syntax.is_method(node):
-                        yield (name in module.target_names,), module, name
-                elif syntax.is_method(node) and name in module.classes:
-                    versions = self.plans[module].versions
-                    own = [each.node for key, each in versions.items() if key.owner == name]
-                    inside = (each for member in own for each in ast.walk(member))
-                    is_called = any(getattr(each, "attr", "") == node.name for each in inside)
-                    is_target = any(f"{t}.".startswith(f"{name}.") for t in module.target_names)
-                    shared = len((attributes | roots) & module.members(name))
-                    is_missing = f"{name}.{node.name}" in module.target_names
-                    yield (is_missing, is_called, shared + is_target + len(own) / 2), module, name
-
-    def _declared_home(self, new: _Newcomer) -> TargetModule | None:
-        """Return the module that lacks a name, or that the reply imports it from."""
-        for module in self._modules:
-            if new.binds & module.target_names:
-                return module
-        for plan in self.plans.values():
-            for entry in plan.imports:
-                for module in self._modules if entry.name in new.binds else ():
-                    if f".{module.file.name}".endswith(f".{entry.module.lstrip('.')}"):
-                        return module
-        return None
-
-    def _home_of_subject(self, new: _Newcomer) -> TargetModule | None:
-        """Return the module whose object a statement changes, or a decorator registers it with."""
-        node = new.snippet.node
-        decorators = getattr(node, "decorator_list", ())
-        names = examples.subjects(node) | (new.binds & new.snippet.eager_uses)
-        names |= {
-            syntax.root_name(d) for d in decorators if syntax.root_name(d) != syntax.last_name(d)
-        }
-        homes = []
-        for module, plan in self.plans.items():
-            added = bound(each.node for each in plan.additions)
-            if any(module.definitions(name) or name in added for name in names):
-                homes.append(module)
-        return self._likeliest(new, homes) if homes else None
-
-    def _likeliest(self, new: _Newcomer, among: Sequence[TargetModule] = ()) -> TargetModule:
-        """Return the module that has the most of the names that a statement uses."""
-
-        def rank(module: TargetModule) -> tuple[int, bool, bool, bool]:
-            shared = len(new.uses & module.names.keys())
-            has_code = bool(self.plans[module].snippets)
-            return shared, module is new.neighbour, has_code, bool(module.targets)
-
-        return max(among or self._modules, key=rank)
+                    plan.add_member(own.names[0], member)
+                    self._broken.pop(getattr(member.node, "name", ""), None)
 
     def _note_broken(self, broken: BrokenDefinition, *, is_foreign: bool) -> None:
         if broken.cut:
@@ -300,11 +145,11 @@ class Destinations:
 
     def _refuse_broken(self) -> None:
         """Raise for a definition that does not parse, if the fix would be incomplete without it."""
-        mentioned = set()
+        mentioned: set[str] = set()
         for plan in self.plans.values():
             for snippet in plan.snippets:
                 nodes = ast.walk(snippet.node)
-                mentioned |= _uses(snippet) | {getattr(node, "attr", None) for node in nodes}
+                mentioned |= names_used(snippet) | {getattr(node, "attr", "") for node in nodes}
         existing = set()
         for module in self._modules:
             existing |= module.names.keys() - module.imports.keys()
@@ -315,14 +160,3 @@ class Destinations:
             if is_needed or (name in existing and feedback != self.cut_off):
                 raise UnusableReplyError(feedback)
             self.cut_off = self.cut_off or feedback
-
-
-def _uses(snippet: Snippet) -> set[str]:
-    return used([snippet.node]) | quoted_names(snippet.node)
-
-
-def _is_outline(node: ast.stmt) -> bool:
-    """Return True for a function that the reply shows without a body."""
-    return (
-        isinstance(node, FunctionNode) and syntax.is_empty(node) and syntax.role(node) != "overload"
-    )

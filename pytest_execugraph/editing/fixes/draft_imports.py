@@ -8,10 +8,10 @@ from functools import partial
 
 from pytest_execugraph.editing import imports
 from pytest_execugraph.editing.fixes.changed_code import whole_source
-from pytest_execugraph.editing.fixes.destinations import Plan
 from pytest_execugraph.editing.fixes.drafting import own_text, replacement
 from pytest_execugraph.editing.fixes.hunks import module_with
 from pytest_execugraph.editing.fixes.omissions import Doubts
+from pytest_execugraph.editing.fixes.plans import Plan
 from pytest_execugraph.editing.spacing import between_statements
 from pytest_execugraph.editing.text_changes import TextChange
 from pytest_execugraph.patches import ModulePatch

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from pytest_execugraph.editing.fixes.additions import with_additions
 from pytest_execugraph.editing.fixes.alignment import shape
 from pytest_execugraph.editing.fixes.counterparts import Counterpart
-from pytest_execugraph.editing.fixes.destinations import Plan
 from pytest_execugraph.editing.fixes.elisions import expanded
 from pytest_execugraph.editing.fixes.hunks import module_with
 from pytest_execugraph.editing.fixes.members import member_changes
 from pytest_execugraph.editing.fixes.omissions import EMPTIED, Doubts, with_omissions
+from pytest_execugraph.editing.fixes.plans import Plan
 from pytest_execugraph.editing.text_changes import TextChange
 from pytest_execugraph.source.syntax import FunctionNode, is_empty
 from pytest_execugraph.source.target_module import TargetModule

@@ -167,7 +167,7 @@ class _Writer:
         heads_a_paragraph = following.depth == line.depth and not following.gap
         if not previous.new:
             return []
-        if (heads_a_paragraph and not line.is_header) or not previous.old[0].tokens:
+        if (heads_a_paragraph and not line.is_header) or index == 1:
             return gap
         # Comments that a blank row parts from it are not its own.
         others = gap[: len(gap) - len(_attached(line))]
@@ -195,6 +195,12 @@ class _Writer:
             rows += _shifted(gap, line.indent, indent)
         source = origin or line
         tail = "" if not origin and _CHATTER.search(line.tail) else source.tail
+        if (
+            previous.kind == "replaced"
+            and previous.old
+            and previous.old[0].words[0] == line.words[0]
+        ):
+            tail = previous.old[0].tail or tail  # as when `if a: b` becomes two lines
         rows += f"{indent}{moved(source.code, source.indent, indent)}{tail}".split("\n")
         below = source.parsed.lines[source.end : source.below]
         return rows + _shifted(below, source.indent, indent) + self._spacing_below(index)

@@ -1,6 +1,7 @@
 """Gives a reply's version of a statement what models leave out without meaning to.
 
-That is decorators, annotations, a class's bases, and the secrets that the prompt masked.
+That is decorators, annotations, a class's bases, an object's arguments, and the secrets
+that the prompt masked.
 """
 
 import ast
@@ -10,6 +11,7 @@ from dataclasses import dataclass, field
 from pytest_execugraph.editing.fixes.alignment import likeness
 from pytest_execugraph.editing.text_changes import TextChange, changed_text
 from pytest_execugraph.patches.decorators import DESCRIPTORS
+from pytest_execugraph.source.scopes import bound
 from pytest_execugraph.source.syntax import (
     DefinitionNode,
     FunctionNode,
@@ -42,6 +44,8 @@ def with_omissions(old_text: str, new_text: str, doubts: Doubts) -> str:
     """Return a statement's new text with what it lacks of the old. Both are unindented."""
     old, new = ParsedCode(old_text), ParsedCode(new_text)
     own, node = old.tree.body[0], new.tree.body[0]
+    if _lacks_arguments(own, node) and not doubts.takes(f"fewer arguments for {min(bound([own]))}"):
+        return old_text
     changes = list(_secrets(old, new))
     if isinstance(own, DefinitionNode) and isinstance(node, DefinitionNode):
         changes += _decorators(old, own, new, node, doubts)
@@ -55,6 +59,15 @@ def with_omissions(old_text: str, new_text: str, doubts: Doubts) -> str:
     if isinstance(own, FunctionNode) and isinstance(node, FunctionNode):
         changes += _annotations(old, own, new, node)
     return changed_text(new_text, changes)
+
+
+def _lacks_arguments(own: ast.stmt, node: ast.stmt) -> bool:
+    """Return True for ``router = Router()`` in the place of ``router = Router(prefix="/a")``."""
+    old, new = getattr(own, "value", None), getattr(node, "value", None)
+    if not (bound([own]) and isinstance(old, ast.Call) and isinstance(new, ast.Call)):
+        return False
+    parts = [set(map(ast.dump, [call.func, *call.args, *call.keywords])) for call in (old, new)]
+    return parts[1] < parts[0]
 
 
 def _decorators(

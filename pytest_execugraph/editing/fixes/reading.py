@@ -7,7 +7,7 @@ from pytest_execugraph.base.errors import UnusableReplyError
 from pytest_execugraph.base.naming import first_few
 from pytest_execugraph.base.problem import Edit, Module, joined
 from pytest_execugraph.editing.fixes import storage
-from pytest_execugraph.editing.fixes.destinations import Destinations, Plan
+from pytest_execugraph.editing.fixes.destinations import Destinations
 from pytest_execugraph.editing.fixes.draft_imports import ImportRepair
 from pytest_execugraph.editing.fixes.drafting import draft
 from pytest_execugraph.editing.fixes.elisions import with_markers
@@ -15,6 +15,7 @@ from pytest_execugraph.editing.fixes.fragments import as_function
 from pytest_execugraph.editing.fixes.hunks import module_in, module_with
 from pytest_execugraph.editing.fixes.layout import hunks_for
 from pytest_execugraph.editing.fixes.omissions import EMPTIED, Doubts
+from pytest_execugraph.editing.fixes.plans import Plan
 from pytest_execugraph.editing.fixes.proposal import Fix, fix_of, hunks
 from pytest_execugraph.editing.proposals import Proposal
 from pytest_execugraph.editing.text_changes import TextChange

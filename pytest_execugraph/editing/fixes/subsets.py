@@ -11,10 +11,11 @@ from dataclasses import replace
 from functools import lru_cache
 
 from pytest_execugraph.base.errors import UnusableReplyError
+from pytest_execugraph.editing.fixes.counterparts import registries
 from pytest_execugraph.editing.fixes.hunks import Hunk, text_with
 from pytest_execugraph.editing.imports import as_statements
 from pytest_execugraph.source import syntax
-from pytest_execugraph.source.imports import imports_of
+from pytest_execugraph.source.imports import imports_of, is_standard
 from pytest_execugraph.source.scopes import bound, own_scope, used
 from pytest_execugraph.source.stdlib import BUILTINS
 from pytest_execugraph.source.target_module import TargetModule
@@ -90,10 +91,7 @@ def _is_unused(
     if not isinstance(node, syntax.DefinitionNode):
         return True
     # A framework may call a route, or a public method, that no code names.
-    is_registered = any(syntax.root_name(each) in module.names for each in node.decorator_list)
-    is_registered &= any(
-        isinstance(getattr(d, "func", d), ast.Attribute) for d in node.decorator_list
-    )
+    is_registered = not all(map(is_standard, registries(node)))
     return not is_registered and (not syntax.is_method(node) or node.name.startswith("_"))
 
 

@@ -89,6 +89,14 @@ def test_one_liners_and_odd_indentation_stay():
     assert fixed(source, reply) == source.replace("b += d\n", "b += d\n        c += d\n")
 
 
+def test_a_one_liner_that_is_unfolded_keeps_its_comment():
+    source, reply = (
+        "def f(a):\n    if a > 1: return a  # why\n",
+        "def f(a):\n if a > 2:\n  return a",
+    )
+    assert fixed(source, reply) == "def f(a):\n    if a > 2:  # why\n        return a\n"
+
+
 TABLE = """\
 RATES = {
     # At home

@@ -34,7 +34,7 @@ class Cart(Base):
         self.save()
 """
 ROUTES = """\
-router = Router()
+router = Router(prefix="/a")
 
 
 @router.get("/{number}")
@@ -124,6 +124,8 @@ def test_what_is_no_part_of_the_fix_is_left_out(rest):
         ("```python\ndef postage(cents):\n", POSTAGE.partition("\n")[2] + "```"),
         ("```python\ndef postage(cents):\n", f"Here:\n```python\n{POSTAGE}```"),
         ("", f"```python\n{MENDED}```"),
+        ("", f"# module: solution\n{POSTAGE}"),
+        ("", POSTAGE.replace("postage", "postage_fixed")),
         ("", "Use this:\n```python\nif cents >= FREE_FROM:\n    return 0\n```"),
         ("", "```python\n    if cents >= FREE_FROM:\n```"),
         ("", "def postage(cents):\n    ...\n    if cents >= FREE_FROM:\n        # rest unchanged"),
@@ -192,7 +194,7 @@ def test_stubs_and_missing_names_are_filled_beside_a_bug():
         ("def size(self):\n    return len(self.items) + 1", "items)\n", "items) + 1\n"),
         ("def size(self, value):\n    del self.items[:value]", "[value:]", "[:value]"),
         ("def add(self, item, count=2):\n    ...", "int = 1)", "int = 2)"),
-        ("@audited('all')\ndef add(self, item, count=1):\n    ...", '"cart"', "'all'"),
+        ("@audited('all')\ndef add(self, item, count=1):\n    ...", '"cart"', '"all"'),
         (
             "@locked\ndef add(self, item, count=1):\n    ...",
             "    def add",
@@ -233,6 +235,14 @@ def test_a_new_route_goes_to_its_router(route, ahead_of):
     files = [*SHOP, editable(ROUTES, name="shop.views")]
     wanted = ROUTES.replace(ahead_of, f"{new}\n\n{ahead_of}")
     assert texts(fix_for(files, new)) == {"shop.views": wanted}
+
+
+@pytest.mark.parametrize("above", ["", "router = Router()\n", "# module: shop.routes\n"])
+def test_a_new_route_may_have_the_name_of_its_service(above):
+    new = "@router.post('/')\ndef postage(cents):\n    return rates.postage(cents)\n"
+    files = [*SHOP, editable(ROUTES, name="shop.views")]
+    wanted = ROUTES.replace("app.include", f"{new}\n\napp.include")
+    assert texts(fix_for(files, above + new)) == {"shop.views": wanted}
 
 
 def test_a_new_route_of_a_factory_goes_inside_it():
