@@ -20,6 +20,8 @@ _CASES = "json_testcases"
 _JUDGE = "judge_quixbugs"
 # The variables of a test that QuixBugs runs on each JSON case.
 _ARGUMENTS, _EXPECTED = "input_data", "expected"
+# QuixBugs runs these cases too, but their references are exponential, and take seconds when traced.
+_TOO_SLOW = (["rosettacode", "raisethysword"], ["thisisatest", "testing123testing"])
 
 # The arguments of a call, and its result.
 Case = tuple[list[Any], Any]
@@ -144,8 +146,8 @@ def _with_docstring(code: str, name: str, description: str) -> str:
 
 
 def _quick_cases(checkout: Path, name: str, tree: ast.Module) -> list[Case]:
-    """Return a program's JSON cases, but for those that its test skips as too slow."""
-    skipped = []
+    """Return a program's JSON cases, but for the slow ones, such as those that its test skips."""
+    skipped = list(map(repr, _TOO_SLOW))
     for node in ast.walk(tree):
         match node:
             case ast.Compare(ast.Name(variable), [ast.Eq()], [value]) if variable == _ARGUMENTS:
