@@ -1,8 +1,10 @@
 """The built-in agents. Like a plugin's, they use only the public API."""
 
-from pytest_execugraph.agents import explainer, explorer, generator, optimizer, planner, reviewer
+from pytest_execugraph.agents import explainer, explorer, generator, mutator, optimizer, planner, resampler, reviewer
 
 BUILT_IN = (
+    mutator.AGENT,
+    resampler.AGENT,
     explorer.AGENT,
     planner.AGENT,
     generator.AGENT,

@@ -89,6 +89,11 @@ class Connection:
         self.info()
         return self._call("count_tokens", int, _encodable(text))
 
+    @property
+    def measured_speed(self) -> float | None:
+        """Like ``reading_speed``, but from the requests so far alone."""
+        return self._speed.tokens_per_second
+
     def reading_speed(self) -> float | None:
         """Return the tokens of a prompt that the model reads in a second, if that is known.
 

@@ -8,7 +8,7 @@ from pytest_execugraph.base.backend import Reply
 from pytest_execugraph.base.problem import Candidate, Problem
 from pytest_execugraph.base.verdict import Attempt, TestRun, TraceEvent, Verdict
 
-Stage = Literal["plan", "generate", "review", "diagnose", "improve", "explain"]
+Stage = Literal["mend", "plan", "generate", "review", "diagnose", "improve", "explain"]
 STAGES: tuple[Stage, ...] = get_args(Stage)
 
 
@@ -35,7 +35,7 @@ class Turn(Protocol):
 
     @property
     def task(self) -> str:
-        """The stubs with their docstrings, and the names that are missing."""
+        """The stubs with their docstrings and the missing names, or a fix's first suspect."""
 
     @property
     def attempts(self) -> tuple[Attempt, ...]:
@@ -69,6 +69,15 @@ class Turn(Protocol):
     def ask_for_code(self, instruction: str = "") -> Reply:
         """Ask for the targets' code, which is what a generate or improve agent returns."""
 
+    def try_single_edits(self) -> Reply | None:
+        """Return the most natural single edit of a fix's suspects that passes the tests, if any."""
+
+    def resample_lines(self) -> Reply | None:
+        """Have this agent's model write suspect lines again. Return the first fix that passes.
+
+        That takes a model that continues a prefill, and a workflow that may draw many samples.
+        """
+
     def outline(self) -> str:
         """Return the project's modules with the names in them that matter most to the problem."""
 
@@ -87,10 +96,11 @@ class Turn(Protocol):
 
 @dataclass(frozen=True)
 class Agent:
-    """One role. ``run`` returns code in the generate and improve stages, else a note.
+    """One role. ``run`` returns code in the mend, generate and improve stages, else a note.
 
     Plain text will do for either, and None means nothing to add. Within a stage, a lower
-    ``order`` runs first; generate agents take turns instead.
+    ``order`` runs first; generate agents take turns instead. A mend agent runs once, before all
+    others, and only for a fix. Its code becomes an attempt only if it passes.
     """
 
     name: str

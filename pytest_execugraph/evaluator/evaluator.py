@@ -19,12 +19,10 @@ from pytest_execugraph.evaluator.probe.recorded_calls import recorded_calls
 from pytest_execugraph.evaluator.probe.results import Probe
 from pytest_execugraph.evaluator.recheck import Recheck
 from pytest_execugraph.evaluator.run import run_and_judge, run_to_the_end, with_calls_watched
-from pytest_execugraph.evaluator.screening import as_variants
 from pytest_execugraph.evaluator.verdict import reach_verdict
 from pytest_execugraph.sandbox.protocol.job import EXTRA_TESTS, Instrument
 from pytest_execugraph.sandbox.protocol.screening import Screened, ScreenOptions
 from pytest_execugraph.sandbox.runner import RunRequest, Sandbox
-from pytest_execugraph.source.single_edits import SingleEdit
 
 _TRACE_SECONDS = 6.0
 
@@ -147,20 +145,16 @@ class Evaluator:
     def screen(
         self,
         candidate: Candidate,
-        edits: Sequence[SingleEdit],
         selection: Selection,
-        failing: Sequence[str],
-        *,
-        seconds: float,
+        options: ScreenOptions,
         timeout: float,
     ) -> list[Screened]:
-        """Try edits of a failed candidate's code in one run, until one passes or time is up.
+        """Try variants of a failed candidate in one run, until one passes or time is up.
 
-        The first result is the candidate's own. Edits that the first of the ``failing`` tests
+        The first result is the candidate's own. Variants that the first of the failing tests
         cannot notice have none. ``timeout`` is for each test. A pass here is no verdict.
         """
         request = self._request(candidate.edits, selection)
-        options = ScreenOptions(as_variants(candidate, edits), failing, seconds)
         timeout = min(timeout, request.timeout)
         return self._sandbox.run(replace(request, screen=options, timeout=timeout)).screened
 

@@ -8,13 +8,13 @@ from pytest_execugraph.base.errors import TooLargeError
 from pytest_execugraph.base.problem import Target
 from pytest_execugraph.base.runs import TestResult
 from pytest_execugraph.discovery import DiscoveredProblem, Findings
-from pytest_execugraph.prompts.excerpt import location_of
+from pytest_execugraph.prompts.excerpt import Excerpt, location_of
 from pytest_execugraph.prompts.facts import ProblemFacts
 from pytest_execugraph.prompts.fitting import fit
 from pytest_execugraph.prompts.layout import lay_out
 from pytest_execugraph.prompts.lookup import ProjectLookup
 from pytest_execugraph.prompts.prefill import find_openings, task_as_prefill
-from pytest_execugraph.prompts.sections import SECTIONS, modules
+from pytest_execugraph.prompts.sections import SECTIONS, modules, suspects
 from pytest_execugraph.prompts.sections.context_files import context_files
 from pytest_execugraph.source.known_imports import KnownImports
 from pytest_execugraph.source.module import walk
@@ -27,6 +27,7 @@ class PromptContext:
 
     Attributes:
         task: The stubs and the missing names alone, as a prompt shows them.
+        modules: Those that a prompt is about. A fix may change more.
         openings: The header and docstring of each function or class target, to start a reply with.
         preamble: Not None if the whole task can be sent as the start of the reply, which takes a
             lone function with hidden tests. It is the imports to put before that, if any.
@@ -38,7 +39,8 @@ class PromptContext:
     ) -> None:
         self._facts = facts
         self._project_imports = project_imports
-        self._task = list(modules.task(facts))
+        self.modules = facts.problem.modules
+        self._task = [*modules.task(facts), *suspects.first_suspect(facts)]
         self.task = lay_out(facts.problem, self._task)
         self.openings = find_openings(facts)
         self.preamble, in_prefill = task_as_prefill(facts)
@@ -58,6 +60,12 @@ class PromptContext:
         """The project's definitions by name."""
         with self._project_imports():
             return ProjectLookup(self._facts)
+
+    def render_without_bodies(self, tokens: int, count: Callable[[str], int], allowance: int) -> str:
+        """Return the best of what stands around a fix's suspects, without their own code."""
+        own = set(map(location_of, self._facts.definitions.values()))
+        others = [excerpt for excerpt in self._others() if excerpt.location not in own]
+        return lay_out(self._facts.problem, fit([], others, tokens, allowance, count))
 
     def render(
         self,
@@ -79,13 +87,16 @@ class PromptContext:
                 f"the stubs alone take {task_tokens:,} tokens, and the model's context has room for"
                 f" {max(tokens, 0):,}. Shorten the docstring, or raise synth_context_tokens"
             )
-        with self._project_imports():
-            others = [excerpt for section in SECTIONS for excerpt in section(self._facts)]
+        others = self._others()
         offered = sum(len(excerpt.text) for excerpt in others) // _CHARACTERS_PER_TOKEN
         chosen = fit(self._task, others, tokens - task_tokens, allowance(offered), count)
         if opened:
             chosen = [excerpt for excerpt in chosen if excerpt.location not in self._in_prefill]
         return lay_out(self._facts.problem, chosen)
+
+    def _others(self) -> list[Excerpt]:
+        with self._project_imports():
+            return [excerpt for section in SECTIONS for excerpt in section(self._facts)]
 
 
 def build_context(

@@ -1,10 +1,12 @@
 """What a prompt section can draw on."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import cached_property
 
 from pytest_execugraph.base.problem import Target
 from pytest_execugraph.base.runs import TestResult
+from pytest_execugraph.base.suspects import Suspect
 from pytest_execugraph.discovery import DiscoveredProblem, StaticScan
 from pytest_execugraph.source.known_imports import KnownImports
 from pytest_execugraph.source.module import Definition, SourceModule
@@ -17,7 +19,8 @@ class ProblemFacts:
     Attributes:
         root: pytest's root directory.
         scan: The project's source, and which tests reach what in it.
-        problem: The modules and their targets.
+        problem: The modules and their targets. Of a fix, only the modules of the ``suspects``.
+        suspects: Those of a fix's suspects that are shown, the likeliest first.
         examples: The tests that a prompt may show, if ``shows_tests``.
         hidden: The holdout tests. Nothing of them may reach a prompt.
         markers: The ``synthesize`` markers of the examples.
@@ -41,7 +44,11 @@ class ProblemFacts:
         self.is_written = is_written
         self.earlier_code = earlier_code
         self.root = scan.index.layout.root
-        self.problem = discovered.problem
+        self.suspects = _shown_suspects(discovered)
+        shown = {suspect.target.module for suspect in self.suspects}
+        modules = discovered.problem.modules
+        modules = tuple(m for m in modules if m.targets or not m.editable or m.name in shown)
+        self.problem = replace(discovered.problem, modules=modules)
         self.examples = discovered.examples
         self.hidden = discovered.hidden
         self.markers = [marker for case in self.examples for marker in case.marks]
@@ -83,3 +90,11 @@ class ProblemFacts:
         if stub is None or self.is_written(stub.target):
             return False
         return stub.looks_unfinished or (stub.loud and stub.may_be_filled)
+
+
+def _shown_suspects(discovered: DiscoveredProblem) -> list[Suspect]:
+    """Return the suspects that are targets, and the places for new code that rank among them."""
+    targets, suspects = discovered.problem.targets, discovered.suspects
+    last = max((i for i, each in enumerate(suspects) if each.target in targets), default=1)
+    ranked = suspects[: last + 1]
+    return [each for each in ranked if each.target in targets or not each.target.name]

@@ -30,7 +30,7 @@ _LEGACY_TRACING = ("LANGCHAIN_TRACING", "LANGCHAIN_HANDLER")
 
 
 def compile_graph(workflow: ResolvedWorkflow) -> Graph:
-    """Return the graph: plan, generate, review, evaluate, and then retry or finish.
+    """Return the graph: mend, plan, generate, review, evaluate, and then retry or finish.
 
     A stage without agents has no node, and only the edges that can be taken are drawn.
     """
@@ -58,8 +58,10 @@ def compile_graph(workflow: ResolvedWorkflow) -> Graph:
             else:
                 graph.add_conditional_edges(source, route, list(dict.fromkeys(targets)))
 
+    mend = [node(each.name, Steps.mend, agent=each) for each in workflow.stage("mend")]
     plan, review, diagnose = advisers("plan"), advisers("review"), advisers("diagnose")
     generate = [node(each.name, Steps.generate, agent=each) for each in workflow.stage("generate")]
+    first = [*plan, *generate][0]
     replan = [] if workflow.strategy.samples_ahead else plan[:1]
     node(EVALUATOR, Steps.evaluate)
     finish = []  # the nodes that follow a pass
@@ -67,7 +69,7 @@ def compile_graph(workflow: ResolvedWorkflow) -> Graph:
         finish.append(node(agent.name, Steps.improve, agent=agent))
         finish.append(node(f"{EVALUATOR}_after_{agent.name}", Steps.evaluate_rewrite, agent=agent))
     finish += [*advisers("explain"), END]
-    for chain in ([START, *plan], review, diagnose, finish):
+    for chain in ([START, *mend], plan, review, diagnose, finish):
         for source, target in pairwise(chain):
             graph.add_edge(source, target)
 
@@ -76,6 +78,11 @@ def compile_graph(workflow: ResolvedWorkflow) -> Graph:
     def to_generator(state: State, steps: Steps) -> str:
         # Several generate agents take turns.
         return generate[state.generated % len(generate)]
+
+    def after_mending(state: State, steps: Steps) -> str:
+        if steps.history.solution:
+            return finish[0]
+        return END if state.move is None else first
 
     def after_review(state: State, steps: Steps) -> str:
         # The last candidate that the limits allow is always evaluated.
@@ -103,7 +110,11 @@ def compile_graph(workflow: ResolvedWorkflow) -> Graph:
     retry = [*generate, *replan]
     on_failure = [*diagnose[:1], *retry] if workflow.retries else []
     sent_back = generate if workflow.review_rounds else []
-    link(plan[-1:] or [START], to_generator, generate)
+    if mend:
+        link(mend[-1:], after_mending, [finish[0], first, END])
+    else:
+        graph.add_edge(START, first)
+    link(plan[-1:], to_generator, generate)
     link(generate, after_generation, [*review[:1], EVALUATOR])
     link(review[-1:], after_review, [EVALUATOR, *sent_back])
     link([EVALUATOR], after_evaluation, [finish[0], *on_failure, END])

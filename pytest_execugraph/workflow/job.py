@@ -2,12 +2,13 @@
 
 import math
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from statistics import median
 
 from pytest_execugraph.backends import Connection
-from pytest_execugraph.base.problem import Target
+from pytest_execugraph.base.problem import Candidate, Target
 from pytest_execugraph.base.runs import Selection, TestResult
 from pytest_execugraph.base.settings import Settings
 from pytest_execugraph.discovery import DiscoveredProblem, Findings
@@ -16,6 +17,7 @@ from pytest_execugraph.evaluator import Evaluator
 from pytest_execugraph.patches import Patch, written_targets
 from pytest_execugraph.prompts import PromptContext, build_context
 from pytest_execugraph.reports.model import Cost, ProblemRecord, Step
+from pytest_execugraph.sandbox.protocol.screening import Screened, ScreenOptions, Variant
 from pytest_execugraph.source.target_module import owner_name
 from pytest_execugraph.workflow.history import History, HistoryEntry
 from pytest_execugraph.workflow.resolution import ResolvedWorkflow
@@ -118,6 +120,13 @@ class Job:
         self.discovered = replace(self.discovered, visible=replace(visible, tests=tests))
         self._rebuild_context()
 
+    def show_suspects(self, count: int) -> None:
+        """Make a fix's first ``count`` suspects its targets, if that changes them."""
+        wider = self.findings.with_suspects(self.discovered, count)
+        if wider.problem.targets != self.discovered.problem.targets:
+            self.discovered = wider
+            self._rebuild_context()
+
     def _rebuild_context(self) -> None:
         in_background = written_targets(self.background)
 
@@ -176,6 +185,20 @@ class Job:
         timeout = timeout and min(timeout, self.settings.sandbox.timeout)
         evaluation = self.evaluator.evaluate(proposal.candidate, self.discovered.visible, timeout)
         return HistoryEntry(proposal, evaluation)
+
+    def screen(
+        self,
+        candidate: Candidate,
+        variants: Sequence[Variant],
+        failing: Sequence[str],
+        seconds: float,
+    ) -> list[Screened]:
+        """Try variants of a candidate on the visible tests, the ``failing`` ones first."""
+        visible = self.discovered.visible
+        results = (self.results[test] for test in visible.tests if test in self.results)
+        times = [each.seconds for each in results if each.status == "passed"]
+        options = ScreenOptions(variants, failing, seconds, median(times) if times else None)
+        return self.evaluator.screen(candidate, visible, options, short_timeout(self.slowest_test))
 
     def observe(
         self, proposal: Proposal | None, selection: Selection, *, patient: bool = True

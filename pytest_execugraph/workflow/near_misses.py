@@ -8,7 +8,9 @@ from pathlib import Path
 from statistics import fmean
 
 from pytest_execugraph.base.errors import UnusableReplyError
+from pytest_execugraph.base.problem import is_fix
 from pytest_execugraph.editing import Proposal, propose
+from pytest_execugraph.evaluator.screening import as_variants
 from pytest_execugraph.reports.model import Step
 from pytest_execugraph.reports.wording import count
 from pytest_execugraph.sandbox.protocol.screening import Screened
@@ -17,7 +19,7 @@ from pytest_execugraph.source.single_edits import SingleEdit, Vocabulary, single
 from pytest_execugraph.source.text.encoding import decode
 from pytest_execugraph.workflow.evaluation import AttemptEvaluator, fingerprint
 from pytest_execugraph.workflow.history import HistoryEntry
-from pytest_execugraph.workflow.job import Job, short_timeout
+from pytest_execugraph.workflow.job import Job
 
 # For one near miss: the runs of the sandbox that screen its edits, and the edits in each.
 _MOST_ROUNDS = 3
@@ -71,7 +73,7 @@ class NearMisses:
             if not (found := self._screen(base, edits)):
                 break
             edit, result = found
-            if not (proposal := _with_code(base.proposal, edit.code)):
+            if not (proposal := _with_code(self._job, base.proposal, edit.code)):
                 break
             made = (*base.edits, edit.description)
             if result.test:
@@ -111,14 +113,8 @@ class NearMisses:
         job = self._job
         samples = [step.seconds for step in job.record.steps if step.stage == "generate"]
         seconds = max(LEAST_SECONDS, _SHARE_OF_A_SAMPLE * fmean(samples or [0]))
-        results = job.evaluator.screen(
-            base.proposal.candidate,
-            edits,
-            job.discovered.visible,
-            base.failing,
-            seconds=min(seconds, MOST_SECONDS, job.seconds_left),
-            timeout=short_timeout(job.slowest_test),
-        )
+        candidate, seconds = base.proposal.candidate, min(seconds, MOST_SECONDS, job.seconds_left)
+        results = job.screen(candidate, as_variants(candidate, edits), base.failing, seconds)
         for result in results:
             if result.variant is not None:
                 self._screened.add(hash(fingerprint(edits[result.variant].code)))
@@ -142,9 +138,10 @@ def _as_base(entry: HistoryEntry) -> _Base | None:
     return _Base(entry.proposal, failing, results[failing[0]].message)
 
 
-def _with_code(proposal: Proposal, code: str) -> Proposal | None:
+def _with_code(job: Job, proposal: Proposal, code: str) -> Proposal | None:
     """Return the proposal with edited code, which is read as a stored solution would be."""
-    files = [part.module.file for part in proposal.patch]
+    modules = job.discovered.problem.modules
+    files = modules if is_fix(modules) else [part.module.file for part in proposal.patch]
     try:
         edited = propose(files, code, background=proposal.background)
     except UnusableReplyError:

@@ -22,7 +22,7 @@ def call_agent(agent: Agent, turn: Turn) -> Note | Reply | None:
     who, result = _call(f"the agent {agent.name!r}", agent.run, turn)
     if result is None:
         return None
-    writes_code = agent.stage in ("generate", "improve")
+    writes_code = agent.stage in ("mend", "generate", "improve")
     result = Reply(result) if isinstance(result, str) else result
     allowed = (Reply,) if writes_code else (Reply, Note)
     if not isinstance(result, allowed) or not isinstance(result.text, str):

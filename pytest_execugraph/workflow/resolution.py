@@ -10,6 +10,8 @@ from pytest_execugraph.base.strategy import Strategy
 
 # The one step that is no agent, and that no plugin can replace.
 EVALUATOR = "evaluator"
+# The agents that join every workflow where existing code may change.
+_MEND_AGENTS = ("mutator", "resampler")
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,8 @@ def resolve_workflow(settings: Settings, catalog: Catalog) -> ResolvedWorkflow:
     if EVALUATOR in settings.without_agents or EVALUATOR in settings.agent_models:
         raise UsageError("the evaluator runs the tests: it uses no model and cannot be dropped")
     wanted = [name for name in (*workflow.agents, *settings.with_agents) if name != EVALUATOR]
+    if settings.fix:
+        wanted += [name for name in _MEND_AGENTS if name in agents and agents[name].stage == "mend"]
     for name in (*wanted, *settings.without_agents, *settings.agent_models):
         if name not in agents:
             raise UsageError(f"unknown agent {name!r}. Choose from: {', '.join(sorted(agents))}")

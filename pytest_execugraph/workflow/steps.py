@@ -13,6 +13,7 @@ from pytest_execugraph.base.verdict import Verdict
 from pytest_execugraph.reports.model import Improvement, Step
 from pytest_execugraph.workflow.completion import Completion
 from pytest_execugraph.workflow.evaluation import AttemptEvaluator
+from pytest_execugraph.workflow.fixing.suspects import show_more_suspects
 from pytest_execugraph.workflow.generation.prompter import Prompter
 from pytest_execugraph.workflow.history import HistoryEntry
 from pytest_execugraph.workflow.job import Job
@@ -46,6 +47,24 @@ class Steps:
     def close(self) -> None:
         self._samples.abandon()
 
+    def mend(self, state: State, agent: Agent) -> Update:
+        """Let an agent try a cheap fix. One that fails is no attempt, and uses up no retry."""
+        job = self._job
+        if self.history.solution or not (job.discovered.suspects and self.has_time()):
+            return {}
+        with job.step(agent.name, agent.stage) as step:
+            turn = self._turn(state, step)
+            reply = self._call_optional(agent, turn, step)
+            try:
+                entry = turn.judge(reply) if isinstance(reply, Reply) else None
+            except errors.UnusableReplyError as error:
+                entry, step.note = None, str(error)
+        if not (entry and entry.passed):
+            return {} if self.has_time() else {"move": None}
+        with job.step(EVALUATOR, "evaluate"):
+            self.history.add(entry)
+        return {"proposal": entry.proposal, "verdict": entry.verdict, "move": None}
+
     def advise(self, state: State, agent: Agent) -> Update:
         """Run an agent that plans, reviews, diagnoses or explains, and keep its note."""
         update: Update = {}
@@ -72,6 +91,7 @@ class Steps:
         if state.verdict:
             state = self._starting_point(state)
         self._samples.allow(self._candidates_left(state) - 1)
+        show_more_suspects(self._job, is_last=self._candidates_left(state) == 1)
         update: Update = {"generated": state.generated + 1, "move": state.move}
         with self._job.step(agent.name, agent.stage) as step:
             turn = self._turn(state, step)
@@ -180,7 +200,7 @@ class Steps:
         return min(self._workflow.candidates - state.generated, attempts_left)
 
     def _turn(self, state: State, step: Step) -> AgentTurn:
-        return AgentTurn(self._job, self._prompter, state, step)
+        return AgentTurn(self._job, self._prompter, self._evaluator, state, step)
 
     def _call_optional(self, agent: Agent, turn: AgentTurn, step: Step) -> Note | Reply | None:
         """Call an agent that the workflow can do without. Its failure is only a warning."""

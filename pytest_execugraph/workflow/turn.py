@@ -7,12 +7,16 @@ from typing import Any
 from pytest_execugraph.base.agent import Note
 from pytest_execugraph.base.backend import Reply, Request
 from pytest_execugraph.base.errors import UnusableReplyError
-from pytest_execugraph.base.problem import Candidate
+from pytest_execugraph.base.problem import Candidate, is_fix
 from pytest_execugraph.base.verdict import TestRun, TraceEvent
 from pytest_execugraph.editing import Proposal, propose
 from pytest_execugraph.reports.model import Step
+from pytest_execugraph.workflow.evaluation import AttemptEvaluator
+from pytest_execugraph.workflow.fixing.mutation import try_single_edits
+from pytest_execugraph.workflow.fixing.resampling import LineResampler
 from pytest_execugraph.workflow.generation.calls import KeptPart, ModelCall
 from pytest_execugraph.workflow.generation.prompter import Prompter
+from pytest_execugraph.workflow.history import HistoryEntry
 from pytest_execugraph.workflow.job import Job
 from pytest_execugraph.workflow.state import ReplyText, State
 
@@ -22,12 +26,16 @@ _OUTLINE_TOKENS = 800
 class AgentTurn:
     """Implements ``Turn``. Its data are copies, so that nothing done to them has an effect."""
 
-    def __init__(self, job: Job, prompter: Prompter, state: State, step: Step) -> None:
+    def __init__(
+        self, job: Job, prompter: Prompter, evaluator: AttemptEvaluator, state: State, step: Step
+    ) -> None:
         self._job = job
         self._prompter = prompter
+        self._evaluator = evaluator
         self._step = step
         self._state = state
         self._calls: dict[str, ModelCall] = {}  # by the text of their replies
+        self._fixes: dict[str, HistoryEntry] = {}  # those that have passed, by their code
         self.task = job.context.task
         self.attempts = job.history.attempts
         self.notes: tuple[Note, ...] = (*state.plan, *state.notes)
@@ -52,6 +60,13 @@ class AgentTurn:
         kept = (self._begun() or self._kept(move.keep)) if move else None
         call = self._prompter.ask_for_code(self._step, instruction, kept, afresh=afresh)
         return self._finish(call)
+
+    def try_single_edits(self) -> Reply | None:
+        return self._hand_over(try_single_edits(self._job, self._evaluator, self._step))
+
+    def resample_lines(self) -> Reply | None:
+        resampler = LineResampler(self._job, self._evaluator, self._prompter, self._step)
+        return self._hand_over(resampler.solve())
 
     def outline(self) -> str:
         return self._job.context.lookup.outline(_OUTLINE_TOKENS)
@@ -82,10 +97,23 @@ class AgentTurn:
         # The kept part stands, even where the reply writes it again.
         return proposal.overlaid_with(kept) if kept else proposal
 
+    def judge(self, reply: Reply) -> HistoryEntry:
+        """Return a mend agent's code with its verdict."""
+        if entry := self._fixes.get(reply.text):
+            return entry
+        proposal = self.read(reply)
+        return HistoryEntry(proposal, self._evaluator.evaluate_briefly(proposal.candidate))
+
     def text_of(self, reply: Reply) -> ReplyText:
         """Return a reply with the prefill that it may continue."""
         call = self._calls.get(reply.text)
         return ReplyText(reply.text, call.request.prefill if call else "")
+
+    def _hand_over(self, fix: HistoryEntry | None) -> Reply | None:
+        if not (fix and fix.candidate):
+            return None
+        self._fixes[fix.candidate.code] = fix
+        return Reply(fix.candidate.code)
 
     def _begun(self) -> KeptPart | None:
         """Return the code that has led to this part's other targets, in its first attempt."""
@@ -105,6 +133,8 @@ class AgentTurn:
         entry = None if index is None else self._job.history.entries[index]
         if not entry or not entry.proposal or not entry.evaluation.sound:
             return None
+        if is_fix(self._job.discovered.problem.modules):
+            return None  # Passing tests run the faulty code too, so they prove none of it sound.
         targets = self._job.discovered.problem.targets
         rest = tuple(target for target in targets if target not in entry.evaluation.sound)
         try:

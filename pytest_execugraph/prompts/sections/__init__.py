@@ -18,10 +18,12 @@ from pytest_execugraph.prompts.sections import (
     modules,
     project_code,
     settings,
+    suspects,
 )
 
 # Among excerpts of one priority and relevance, those of an earlier function get the room first.
 SECTIONS: list[Callable[[ProblemFacts], Iterable[Excerpt]]] = [
+    suspects.suspects,
     modules.around_the_targets,
     arguments.recorded_arguments,
     earlier_parts.earlier_parts,

@@ -32,8 +32,9 @@ def task(facts: ProblemFacts) -> Iterator[Excerpt]:
         yield from (e for e in _nested(targets, section) if e.priority == Priority.TASK)
         for owner in _lacking_members(facts, module):
             yield quote(owner, section, Priority.TASK, definition_text.opening(owner))
+        suspects = {facts.definitions.get(each.target) for each in facts.suspects}
         for target in targets:
-            if not target.container:
+            if not target.container and target not in suspects:
                 yield quote(target, section, Priority.TASK, definition_text.as_task(target))
 
 
@@ -76,12 +77,16 @@ def around_the_targets(facts: ProblemFacts) -> Iterator[Excerpt]:
                 )
 
 
+def module_section(name: str) -> Section:
+    return Section(f"Module `{name}`", Position.TASK)
+
+
 def _modules(facts: ProblemFacts) -> Iterator[tuple[Module, SourceModule, Section]]:
     """Yield each of the problem's modules that exists, with its source and its section."""
     for module in facts.problem.modules:
         outline = facts.scan.index.module(module.name)
         if isinstance(outline, SourceModule):
-            yield module, outline, Section(f"Module `{module.name}`", Position.TASK)
+            yield module, outline, module_section(module.name)
 
 
 def _targets_in(facts: ProblemFacts, outline: SourceModule) -> list[Definition]:

@@ -23,11 +23,13 @@ class ScreenOptions:
     variants: Sequence[Variant]
     failing: Sequence[str]
     seconds: float
+    # What a passing test takes, if there is one. It tells a hang from a slow test.
+    usual_seconds: float | None = None
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "ScreenOptions":
         variants = [Variant(**each) for each in data["variants"]]
-        return cls(variants, data["failing"], data["seconds"])
+        return cls(variants, data["failing"], data["seconds"], data["usual_seconds"])
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@
 No test is read, so no expected value can get into the code.
 """
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -17,6 +18,8 @@ from pytest_execugraph.source.text.snippets import ParsedCode
 
 __all__ = ["SingleEdit", "Vocabulary", "single_edits"]
 
+_MEND = -1  # the rank of an edit that answers the error
+
 
 @dataclass(frozen=True)
 class SingleEdit:
@@ -27,22 +30,32 @@ class SingleEdit:
     lines: range
     # Such as "`a < b` to `a <= b`".
     description: str
-    # It answers the error's message.
-    mends: bool
+    # Lower for a more natural edit.
+    rank: int
+    # It is outside any function's body, so only importing the module anew brings it in.
+    on_import: bool
+
+    @property
+    def mends(self) -> bool:
+        """True if it answers the error's message."""
+        return self.rank == _MEND
 
 
-def single_edits(code: str, vocabulary: Vocabulary, error: str = "") -> Iterator[SingleEdit]:
+def single_edits(
+    code: str, vocabulary: Vocabulary, error: str = "", *, on_import: bool = False
+) -> Iterator[SingleEdit]:
     """Yield each edit of the functions in ``code`` once, the most natural first.
 
     ``error`` is what the code raised, as in ``"NameError: name 'x' is not defined"``. An edit
-    changes one place, except that a wrong name is replaced wherever it stands. Raises
+    changes one place, except that a wrong name is replaced wherever it stands. With ``on_import``,
+    assignments outside functions and the defaults of parameters are edited too. Raises
     ``SyntaxError`` if the code does not parse.
     """
-    sites, seen = list(sites_of(ParsedCode(code))), {code}
-    groups = (mends(sites, vocabulary, error), True), (mutations(sites, vocabulary), False)
-    for changes, is_mend in groups:
-        for change in changes:
-            edited = change.apply()
-            if edited not in seen and edited.count("\n") == code.count("\n") and is_python(edited):
-                seen.add(edited)
-                yield SingleEdit(edited, change.site.lines, change.describe(), is_mend)
+    sites = [site for site in sites_of(ParsedCode(code)) if on_import or not site.on_import]
+    answers = ((_MEND, change) for change in mends(sites, vocabulary, error))
+    seen = {code}
+    for rank, change in itertools.chain(answers, mutations(sites, vocabulary)):
+        edited, site = change.apply(), change.site
+        if edited not in seen and edited.count("\n") == code.count("\n") and is_python(edited):
+            seen.add(edited)
+            yield SingleEdit(edited, site.lines, change.describe(), rank, site.on_import)

@@ -72,8 +72,8 @@ class _Names:
         return closest(name, alike)[:_MOST_SIBLINGS]
 
 
-def mutations(sites: Sequence[Site], vocabulary: Vocabulary) -> Iterator[Change]:
-    """Yield the changes of every kind. Every site's first choice comes before any second one."""
+def mutations(sites: Sequence[Site], vocabulary: Vocabulary) -> list[tuple[int, Change]]:
+    """Return the changes of every kind with their ranks. First choices come before second ones."""
     names = _Names(vocabulary, defaultdict(set))
     for site in sites:
         if isinstance(site.node, ast.Attribute) and not site.is_called:
@@ -82,8 +82,7 @@ def mutations(sites: Sequence[Site], vocabulary: Vocabulary) -> Iterator[Change]
     for rank, kind in _KINDS:
         for site in sites:
             ranked += enumerate(kind(site, names), rank)
-    ranked.sort(key=lambda entry: entry[0])
-    return (change for _, change in ranked)
+    return sorted(ranked, key=lambda entry: entry[0])
 
 
 def _other_operator(site: Site, names: _Names) -> Iterator[Change]:
@@ -171,10 +170,32 @@ def _swap(site: Site, names: _Names) -> Iterator[Change]:
             parts = [body, orelse]
         case _:
             return
-    code = site.code
     for one, other in itertools.pairwise(parts):
-        first = code.start(one), code.end(one), code.source(other)
-        yield Change(site, (first, (code.start(other), code.end(other), code.source(one))))
+        yield _swapped(site, one, other)
+
+
+def _swapped(site: Site, one: ast.expr, other: ast.expr) -> Change:
+    code = site.code
+    first = code.start(one), code.end(one), code.source(other)
+    return Change(site, (first, (code.start(other), code.end(other), code.source(one))))
+
+
+def _argument_off_by_one(site: Site, names: _Names) -> Iterator[Change]:
+    """Move a variable or a length that is passed on, returned, assigned or compared."""
+    node, parent = site.node, site.parent
+    is_length = isinstance(node, ast.Call) and last_name(node) == "len"
+    is_variable = isinstance(node, ast.Name) and site.is_read and node.id in site.variables
+    is_used = isinstance(parent, ast.Call | ast.Return | ast.Assign | ast.Compare)
+    if (is_length or is_variable) and is_used and not site.is_called and site.text != "self":
+        yield site.replaced(f"{site.text} + 1")
+        yield site.replaced(f"{site.text} - 1")
+
+
+def _swap_joined(site: Site, names: _Names) -> Iterator[Change]:
+    """Swap the operands of `+`, whose order matters for strings and lists."""
+    match site.node:
+        case ast.BinOp(left, ast.Add(), right) if not isinstance(left, ast.BinOp):
+            yield _swapped(site, left, right)
 
 
 def _other_constant(site: Site, names: _Names) -> Iterator[Change]:
@@ -231,6 +252,8 @@ _KINDS: tuple[tuple[int, Callable[[Site, _Names], Iterator[Change]]], ...] = (
     (0, _off_by_one),
     (1, _missing_factor),
     (1, _swap),
+    (2, _swap_joined),
     (2, _other_attribute),
     (2, _other_variable),
+    (3, _argument_off_by_one),
 )

@@ -1,12 +1,12 @@
-"""The places in a function's body that an edit may change, and changes to their text."""
+"""The places in the code that an edit may change, and changes to their text."""
 
 import ast
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pytest_execugraph.source.scopes import bound
-from pytest_execugraph.source.syntax import FunctionNode, parameter_nodes, split_docstring
+from pytest_execugraph.source.syntax import FunctionNode, parameter_defaults, parameter_nodes, split_docstring
 from pytest_execugraph.source.text.snippets import Located, ParsedCode
 
 # The start and end of some text, and what replaces it.
@@ -28,6 +28,8 @@ class Site:
     variables: tuple[str, ...]
     # The lines of the statement that it is in or, if that has a body, of its header.
     lines: range
+    # It is outside any function's body.
+    on_import: bool = False
 
     @property
     def text(self) -> str:
@@ -93,13 +95,17 @@ class Change:
 
 
 def sites_of(code: ParsedCode) -> Iterator[Site]:
-    """Yield the sites in the bodies of all functions. Headers and docstrings have none."""
+    """Yield the sites in functions' bodies, and in the defaults and values outside them."""
 
     def visit(
         node: ast.AST, parent: ast.AST, variables: tuple[str, ...] | None, lines: range
     ) -> Iterator[Site]:
         """Yield a node and those inside it. ``variables`` is None outside any function."""
         children: list[ast.AST] = list(ast.iter_child_nodes(node))
+        if variables is None:
+            for holder, value in _values_in(node):
+                inside = visit(value, holder, (), range(value.lineno, (value.end_lineno or 0) + 1))
+                yield from (replace(site, on_import=True) for site in inside)
         if isinstance(node, FunctionNode):
             children = list(split_docstring(node)[1])
             variables = _with(variables, node.args, bound(node.body))
@@ -120,6 +126,15 @@ def sites_of(code: ParsedCode) -> Iterator[Site]:
                 yield from visit(child, node, variables, lines)
 
     return visit(code.tree, code.tree, None, range(0))
+
+
+def _values_in(node: ast.AST) -> list[tuple[ast.AST, ast.expr]]:
+    """Return a function's defaults or an assignment's value, each with the node that holds it."""
+    if isinstance(node, FunctionNode):
+        return [(node.args, value) for value in parameter_defaults(node).values()]
+    if isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
+        return [(node, node.value)]
+    return []
 
 
 def _with(

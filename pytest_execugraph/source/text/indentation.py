@@ -35,7 +35,7 @@ def reindent(text: str, prefix: str = "", unit: str = UNIT) -> str:
             indent = prefix + unit * max(0, len(widths) - 1) + beyond
             result[row] = indent + lines[row].lstrip(" \t\f") if lines[row].strip() else ""
 
-    for statement in _logical_lines(text):
+    for statement in logical_lines(text):
         first, last = statement[0].start[0] - 1, statement[-1].end[0] - 1
         old = indent_of(lines[first])
         place_comments(first, old)
@@ -67,7 +67,7 @@ def reindent(text: str, prefix: str = "", unit: str = UNIT) -> str:
     return "\n".join(result)
 
 
-def _logical_lines(text: str) -> Iterator[list[tokenize.TokenInfo]]:
+def logical_lines(text: str) -> Iterator[list[tokenize.TokenInfo]]:
     """Yield the tokens of each logical line, without comments and layout."""
     statement: list[tokenize.TokenInfo] = []
     for token in tokens(text + "\n"):

@@ -7,19 +7,20 @@ its body, so a Generator that has only a stub to go on gets it just as the start
 
 import itertools
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 
 from pytest_execugraph.backends import Connection
 from pytest_execugraph.backends.batching import DistinctRequest
 from pytest_execugraph.backends.sampling import WARM_TEMPERATURE
 from pytest_execugraph.base.backend import Request
 from pytest_execugraph.base.limits import CHAT_TEMPLATE_TOKENS
-from pytest_execugraph.base.problem import Target
+from pytest_execugraph.base.problem import Target, is_fix
 from pytest_execugraph.prompts import PromptContext
-from pytest_execugraph.replies import FENCE, end_of_code, names_in
+from pytest_execugraph.replies import FENCE, end_of_code, end_of_fix, names_in
 from pytest_execugraph.reports.model import Step
+from pytest_execugraph.workflow.fixing.suspects import describe_failure
 from pytest_execugraph.workflow.generation.allowance import allowance
-from pytest_execugraph.workflow.generation.calls import KeptPart, ModelCall, ReplyFilter
+from pytest_execugraph.workflow.generation.calls import FindEnd, KeptPart, ModelCall, ReplyFilter
 from pytest_execugraph.workflow.generation.repeats import RepeatFilter
 from pytest_execugraph.workflow.generation.samples import SampleQueue
 from pytest_execugraph.workflow.generation.wrong_names import WrongNames
@@ -29,6 +30,14 @@ SYSTEM = "You are an expert Python programmer."
 # Where sampling cannot be steered, each repeated program raises the temperature, up to a limit.
 _WARMER_PER_REPEAT = 0.1
 _HOTTEST = 1.2
+# For one line: the most that is written, and how much of the project its prompt holds.
+_LINE_TOKENS = 96
+_TOKENS_FOR_LINES = 120
+_FIX_ORDER = (
+    "Change the code so that the tests pass. Reply with one block of Python code that has only the"
+    " definitions that you change or add, each in full, and no tests."
+)
+_LABEL_ORDER = " Put a line `# module: NAME` before the code for each module."
 # Each part of each trial has a series of its own, so that trials stay independent.
 _SERIES = itertools.count()
 
@@ -47,7 +56,12 @@ class Prompter:
         self._wrong_names = WrongNames(job)
         # By the prefill, the targets and the kept code, which make a reply into a program.
         self._repeats: dict[tuple[str, tuple[Target, ...], str], RepeatFilter] = {}
+        self._line_prompt: str | None = None
         self.samples = SampleQueue(job)
+
+    @cached_property
+    def _failure(self) -> str:
+        return describe_failure(self._job)
 
     @property
     def _several_modules(self) -> bool:
@@ -79,9 +93,37 @@ class Prompter:
                 each.add(call.useful_text)
         return call
 
+    def ask_for_line(self, step: Step, before: str, end: FindEnd, *, greedy: bool) -> ModelCall:
+        """Start a call that goes on from the start of a function, for one line."""
+        job, model = self._job, self._job.model(step.agent)
+        if self._line_prompt is None:
+            room = model.info().context_tokens // 3
+            tokens = job.settings.prompt_tokens
+            tokens = _TOKENS_FOR_LINES if tokens is None else tokens // 4
+            brief = job.context.render_without_bodies(room, model.count_tokens, tokens)
+            failure = self._failure and f"With a bug in it, {self._failure}"
+            order = "Write the Python function correctly."
+            self._line_prompt = "\n\n".join(filter(None, [brief, failure, order]))
+        self._calls += 1
+        request = Request(
+            system=SYSTEM,
+            prompt=self._line_prompt,
+            prefill=FENCE + before,
+            max_tokens=_LINE_TOKENS,
+            temperature=0.0 if greedy else WARM_TEMPERATURE,
+            seed=job.seed + self._calls - 1,
+            problem=job.discovered.problem.id,
+            agent=step.agent,
+        )
+        if model.batches:
+            request = DistinctRequest(**vars(request), series=self._series)
+        return ModelCall(job, request, end)
+
     def _draw(self, step: Step, instruction: str, kept: KeptPart | None) -> ModelCall:
         """Start a call for the code of every target that is not kept."""
         job = self._job
+        if is_fix(job.discovered.problem.modules):
+            return self._draw_fix(step, instruction)
         targets = kept.rest if kept else job.discovered.problem.targets
         names = list(dict.fromkeys(target.name for target in targets))
         preamble = job.context.preamble
@@ -89,13 +131,13 @@ class Prompter:
         opened = (
             preamble is not None
             and job.model(step.agent).info().prefills
-            and all(agent.stage == "generate" for agent in job.workflow.agents)
+            and all(agent.stage in ("mend", "generate") for agent in job.workflow.agents)
         )
         order = f"Write {_listed(names)}. Reply with one block of Python code, and no tests."
         if opened:
             order = "Complete the Python function."
         elif self._several_modules:
-            order += " Put a line `# module: NAME` before the code for each module."
+            order += _LABEL_ORDER
         prefill = FENCE + (preamble or "") * opened + self._opening(targets)
         max_tokens = 1024 + 384 * (len(names) - 1)
         prompt = f"{instruction}\n\n{order}".lstrip()
@@ -109,11 +151,31 @@ class Prompter:
             known=known,
             importable=job.context.imports,
         )
+        return self._start(step, request, end, targets, kept)
+
+    def _draw_fix(self, step: Step, instruction: str) -> ModelCall:
+        """Start a call for whatever definitions the model thinks must change."""
+        order = _FIX_ORDER + _LABEL_ORDER * (len(self._job.context.modules) > 1)
+        prompt = f"{instruction}\n\n{order}".lstrip()
+        request = self._complete(step, Request(prompt=prompt, prefill=FENCE, max_tokens=2048))
+        return self._start(step, request, partial(end_of_fix, FENCE), (), None)
+
+    def _start(
+        self,
+        step: Step,
+        request: Request,
+        end: FindEnd,
+        targets: tuple[Target, ...],
+        kept: KeptPart | None,
+    ) -> ModelCall:
+        """Start a call for code, with the filters that the strategy asks for."""
+        job, prefill = self._job, request.prefill
         if step.stage != "generate" or not job.model(step.agent).batches:
             return ModelCall(job, request, end, kept)
         strategy, filters = job.workflow.strategy, list[ReplyFilter]()
         if strategy.avoids_repeats:
             key = prefill, targets, kept.proposal.candidate.code if kept else ""
+            known = names_in(job.discovered.problem.modules)
             repeats = RepeatFilter(prefill, targets, known, job.context.imports)
             filters.append(self._repeats.setdefault(key, repeats))
         if strategy.avoids_wrong_names:
@@ -130,6 +192,8 @@ class Prompter:
         window = model.info().context_tokens
         max_tokens = min(draft.max_tokens, window // 3)
         instruction = _shorten(draft.prompt, window // 3, model)
+        if self._failure:
+            instruction = f"As the code is now, {self._failure}\n\n{instruction}"
         # The brief counts the task itself, even when that goes in as the prefill.
         around = (SYSTEM, instruction, "" if opened else draft.prefill)
         taken = sum(map(model.count_tokens, around)) + CHAT_TEMPLATE_TOKENS

@@ -29,8 +29,7 @@ from pytest_execugraph.sandbox.protocol.value_text import clip
 # A variant hangs if the first test takes this much processor time, plus a multiple of its own.
 _HANG_SECONDS = 0.05
 _MARGIN = 3
-# In place of the first, if the test crashed and so shows nothing of the time that it needs.
-_HANG_SECONDS_AFTER_A_CRASH = 0.5
+_HANG_SECONDS_IF_UNKNOWN = 0.5
 _ERROR_CHARACTERS = 1000
 
 
@@ -73,8 +72,7 @@ class Screener:
         self._events.send("screened", result=unchanged)
         if unchanged.test is None:
             return True  # The failure does not show here, so every variant would seem to mend it.
-        hang_seconds = _HANG_SECONDS_AFTER_A_CRASH if unchanged.offsets else _HANG_SECONDS
-        hang_seconds += _MARGIN * self._call_seconds
+        hang_seconds = self._hang_seconds(unchanged)
         functions, end = LiveFunctions(self._origins), self._now() + self._options.seconds
         gc.freeze()  # A full collection of a framework's objects would look like a hang.
         for number, variant in self._worth_trying(ran):
@@ -112,6 +110,14 @@ class Screener:
         if report.failed and call.excinfo and self._error is None:
             self._error = call.excinfo.value
         return report
+
+    def _hang_seconds(self, unchanged: Screened) -> float:
+        """Return the processor time after which the first test counts as hanging."""
+        if not unchanged.offsets:
+            return _HANG_SECONDS + _MARGIN * self._call_seconds
+        # It crashed or hung, which shows nothing of the time that it needs.
+        usual = self._options.usual_seconds
+        return _HANG_SECONDS_IF_UNKNOWN if usual is None else _HANG_SECONDS + _MARGIN * usual
 
     def _place(self, item: pytest.Item) -> int:
         failing, test = self._options.failing, self._selector.job_id(item.nodeid)

@@ -1,0 +1,144 @@
+"""Has the model write one suspect line again, with the rest of the code kept.
+
+The reply starts with the function up to that line. The line itself is not in the prompt, where a
+small model would copy it from.
+"""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from pytest_execugraph.base.problem import Module
+from pytest_execugraph.reports.model import Step
+from pytest_execugraph.reports.wording import count
+from pytest_execugraph.source.line_gaps import LineGap, end_of_line, line_gaps
+from pytest_execugraph.source.target_module import read_module
+from pytest_execugraph.workflow.evaluation import AttemptEvaluator
+from pytest_execugraph.workflow.fixing.line_edits import EditSearch, LineEdit
+from pytest_execugraph.workflow.fixing.suspects import suspects_to_edit
+from pytest_execugraph.workflow.generation.allowance import LEAST_TOKENS
+from pytest_execugraph.workflow.generation.calls import ModelCall
+from pytest_execugraph.workflow.generation.prompter import Prompter
+from pytest_execugraph.workflow.history import HistoryEntry
+from pytest_execugraph.workflow.job import Job
+
+_MOST_SUSPECTS = 3
+_MOST_SAMPLES = 48  # without a budget
+_SAMPLES_PER_SCREENING = 8
+_SCREENING_SECONDS = 5.0
+_WAKE_SECONDS = 0.5
+# A gap's weight falls by these factors: for each suspect and each line before it, for each sample
+# that it has had, and when the model writes the very line that is there.
+_PER_SUSPECT, _PER_LINE, _PER_SAMPLE, _CONFIRMED = 0.35, 0.96, 0.6, 0.4
+
+
+@dataclass(eq=False)
+class _Place:
+    """A gap in a suspect, with how promising one more sample for it is."""
+
+    module: Module
+    gap: LineGap
+    weight: float
+    samples: int = 0
+    seen: set[tuple[tuple[int, str | None], ...]] = field(default_factory=set)
+
+
+class LineResampler:
+    """Samples lines for one fix, until one passes or its share of the time is spent."""
+
+    def __init__(self, job: Job, evaluator: AttemptEvaluator, prompter: Prompter, step: Step):
+        self._job, self._prompter, self._step = job, prompter, step
+        self._search = EditSearch(job, evaluator)
+        self._places = list(_places(job))
+        self._calls: dict[ModelCall, _Place] = {}
+        self._drawn = 0
+
+    def solve(self) -> HistoryEntry | None:
+        """Return the first edit that passes, and note in the step how many were tried."""
+        job = self._job
+        if not (self._places and job.workflow.retries):
+            return None
+        model = job.model(self._step.agent)
+        # A server answers each line as a request of its own, and cannot be kept from repeats.
+        is_worth_it = model.batches or job.workflow.strategy.samples_ahead
+        if not (is_worth_it and model.info().prefills):
+            return None
+        end, solution, edits = time.monotonic() + self._seconds(), None, []
+        try:
+            while not solution and (edits := self._next_edits(end)):
+                job.status(f"{self._step.agent}, testing {count(len(edits), 'line')}")
+                solution = self._search.first_passing(edits, _SCREENING_SECONDS)
+        finally:
+            for call in self._calls:
+                call.abandon()
+        outcome = "one passed" if solution else "none passed"
+        self._step.note = f"tried {count(self._search.tried, 'line edit')}: {outcome}"
+        return solution
+
+    def _seconds(self) -> float:
+        """Return half of the time, or all if the Generator could not read its prompt in half."""
+        left = self._job.seconds_left
+        speed = self._job.model(self._step.agent).measured_speed
+        return left if speed and left / 2 < LEAST_TOKENS / speed else left / 2
+
+    def _next_edits(self, end: float) -> list[LineEdit]:
+        """Sample until there are enough new edits for a screening, or no more may be drawn."""
+        model, edits, taken = self._job.model(self._step.agent), list[LineEdit](), 0
+        while time.monotonic() < end and not (edits and taken >= _SAMPLES_PER_SCREENING):
+            self._fill(model.info().parallel)
+            if not self._calls:
+                break
+            model.wait([call.future for call in self._calls], _WAKE_SECONDS)
+            for call in [call for call in self._calls if call.poll()]:
+                edits += self._read(call, self._calls.pop(call))
+                taken += 1
+        return edits
+
+    def _fill(self, slots: int) -> None:
+        """Start samples in the free slots, each for the most promising gap that has none."""
+        free = slots - len(self._calls)
+        if self._job.settings.budget is None:
+            free = min(free, _MOST_SAMPLES - self._drawn)
+        idle = [place for place in self._places if place not in self._calls.values()]
+        idle.sort(key=lambda place: -place.weight)
+        # A slot is left empty rather than spent on a gap that is far behind.
+        least = max(place.weight for place in self._places) * _PER_SUSPECT
+        chosen = [place for place in idle[: max(free, 0)] if place.weight >= least]
+        # The longest start goes first. The model reads it once, and the others share it.
+        for place in sorted(chosen, key=lambda place: -len(place.gap.before)):
+            call = self._prompter.ask_for_line(
+                self._step, place.gap.before, end_of_line, greedy=not place.samples
+            )
+            self._calls[call] = place
+            self._drawn += 1
+            place.samples += 1
+            place.weight *= _PER_SAMPLE
+
+    def _read(self, call: ModelCall, place: _Place) -> Iterator[LineEdit]:
+        """Yield the new edits that a sample stands for."""
+        reply, gap = call.finish(self._step), place.gap
+        if reply.truncated:
+            return
+        if gap.is_as_before(reply.text):
+            place.weight *= _CONFIRMED
+            return
+        for changes in gap.fillings(reply.text):
+            if changes not in place.seen:
+                place.seen.add(changes)
+                yield LineEdit(place.module, changes, gap.lines)
+
+
+def _places(job: Job) -> Iterator[_Place]:
+    """Yield the gaps at the lines that failing tests ran in the first suspects."""
+    weight, suspects = 1.0, 0
+    for suspect, module in suspects_to_edit(job):
+        gaps = line_gaps(read_module(module), suspect.target)
+        order = {line: place for place, line in enumerate(suspect.lines)}
+        ran = [gap for gap in gaps if not order.keys().isdisjoint(gap.lines)]
+        for gap in ran:
+            place = min(order[line] for line in gap.lines if line in order)
+            yield _Place(module, gap, weight * _PER_LINE**place)
+        if ran:
+            weight, suspects = weight * _PER_SUSPECT, suspects + 1
+        if suspects == _MOST_SUSPECTS:
+            return
