@@ -1,6 +1,15 @@
 """The built-in agents. Like a plugin's, they use only the public API."""
 
-from pytest_execugraph.agents import explainer, explorer, generator, mutator, optimizer, planner, resampler, reviewer
+from pytest_execugraph.agents import (
+    explainer,
+    explorer,
+    generator,
+    mutator,
+    optimizer,
+    planner,
+    resampler,
+    reviewer,
+)
 
 BUILT_IN = (
     mutator.AGENT,

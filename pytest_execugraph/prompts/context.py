@@ -61,7 +61,9 @@ class PromptContext:
         with self._project_imports():
             return ProjectLookup(self._facts)
 
-    def render_without_bodies(self, tokens: int, count: Callable[[str], int], allowance: int) -> str:
+    def render_without_bodies(
+        self, tokens: int, count: Callable[[str], int], allowance: int
+    ) -> str:
         """Return the best of what stands around a fix's suspects, without their own code."""
         own = set(map(location_of, self._facts.definitions.values()))
         others = [excerpt for excerpt in self._others() if excerpt.location not in own]

@@ -29,7 +29,7 @@ class Order:
     def is_paid(self): ...
 
 class Line:
-    order = Relation(Order, related_name="positions")
+    order = ForeignKey(Order, related_name="positions")
     qty = Field()
     paid_cents = Field()
 
@@ -57,6 +57,9 @@ def bodies(body, error=""):
         ("return a[:b - 1]", "return a[:b]"),
         ("return ((a or b) + 1) * b", "return ((a or b)) * b"),
         ("return pow(a, b)", "return pow(b, a)"),
+        ("return a + [b]", "return [b] + a"),
+        ("return f(a, b)", "return f(a - 1, b)"),
+        ("return len(a)", "return len(a) + 1"),
         ("return min(a)", "return max(a)"),
         ("return 'é', a", "return 'é', b"),
         ("return [a for x in a]", "return [x for x in a]"),
@@ -121,6 +124,16 @@ def test_an_error_that_quotes_data_is_not_taken_for_a_wrong_name():
 def test_only_bodies_are_edited():
     code = '@cache(1)\ndef f(a=1 + 1) -> A | B:\n    """a < b"""\n    x: A | B\nLIMIT = 1 + 1\n'
     assert list(single_edits(code, VOCABULARY)) == []
+
+
+def test_defaults_and_values_are_edited_on_request():
+    code = "def f(a=True) -> A | B:\n    return not a\nclass C:\n    day: X | Y = 60 + 24\n"
+    edits = single_edits(code, VOCABULARY, on_import=True)
+    found = {edit.description: edit.on_import for edit in edits}
+    assert found["`True` to `False`"]
+    assert found["`day: X | Y = 60 + 24` to `day: X | Y = 60 * 24`"]
+    assert not found["`return not a` to `return a`"]
+    assert not any("&" in description for description in found)
 
 
 def comments(code):

@@ -3,7 +3,6 @@
 import pytest
 from samples import AREA, RIGHT_AREA
 
-from pytest_execugraph.evaluator import Evaluator
 from pytest_execugraph.workflow import near_misses
 from pytest_execugraph.workflow.job import Job
 
@@ -19,15 +18,16 @@ def unhurried(monkeypatch):
 
 @pytest.fixture
 def screenings(monkeypatch):
-    """For each screening, the code of the edits that were run."""
-    screen, seen = Evaluator.screen, []
+    """For each screening, the changed lines of the edits that were run."""
+    screen, seen = Job.screen, []
 
-    def recording(self, candidate, edits, *args, **options):
-        results = screen(self, candidate, edits, *args, **options)
-        seen.append([edits[result.variant].code for result in results[1:]])
+    def recording(self, candidate, variants, *args):
+        results = screen(self, candidate, variants, *args)
+        changes = (variants[result.variant].changes for result in results[1:])
+        seen.append(["\n".join(text for _, text in each) for each in changes])
         return results
 
-    monkeypatch.setattr(Evaluator, "screen", recording)
+    monkeypatch.setattr(Job, "screen", recording)
     return seen
 
 

@@ -6,7 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from pytest_execugraph.source.scopes import bound
-from pytest_execugraph.source.syntax import FunctionNode, parameter_defaults, parameter_nodes, split_docstring
+from pytest_execugraph.source.syntax import (
+    FunctionNode,
+    parameter_defaults,
+    parameter_nodes,
+    split_docstring,
+)
 from pytest_execugraph.source.text.snippets import Located, ParsedCode
 
 # The start and end of some text, and what replaces it.

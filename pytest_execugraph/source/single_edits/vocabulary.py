@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from pytest_execugraph.source.module import Definition, SourceModule
+from pytest_execugraph.source.relations import reverse_relations
 from pytest_execugraph.source.scopes import bound
 from pytest_execugraph.source.syntax import FunctionNode, named_parameters
 
@@ -87,18 +88,10 @@ class Vocabulary:
             for statement in node.body:
                 if isinstance(statement, ast.Assign | ast.AnnAssign):
                     self.owners[node.name].add(bound([statement]))
-                    self._add_reverse_relation(statement.value)
+            for relation in reverse_relations(definition):
+                self.owners[relation.model].add([relation.name])
         elif definition.kind == "variable":
             owner.add([definition.name])
-
-    def _add_reverse_relation(self, value: ast.expr | None) -> None:
-        """A field such as ``Relation(Order, name="lines")`` may give ``Order`` a member."""
-        match value:
-            case ast.Call(args=[ast.Name(id=other) | ast.Constant(value=str(other)), *_]):
-                for keyword in value.keywords:
-                    match keyword.value:
-                        case ast.Constant(value=str(name)) if name.isidentifier():
-                            self.owners[other.rpartition(".")[2]].add([name])
 
     def _is_exception(self, name: str) -> bool:
         lineage = [name]

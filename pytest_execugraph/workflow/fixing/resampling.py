@@ -4,7 +4,6 @@ The reply starts with the function up to that line. The line itself is not in th
 small model would copy it from.
 """
 
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -46,12 +45,15 @@ class _Place:
 class LineResampler:
     """Samples lines for one fix, until one passes or its share of the time is spent."""
 
-    def __init__(self, job: Job, evaluator: AttemptEvaluator, prompter: Prompter, step: Step):
+    def __init__(
+        self, job: Job, evaluator: AttemptEvaluator, prompter: Prompter, step: Step
+    ) -> None:
         self._job, self._prompter, self._step = job, prompter, step
         self._search = EditSearch(job, evaluator)
         self._places = list(_places(job))
         self._calls: dict[ModelCall, _Place] = {}
         self._drawn = 0
+        self._half_of_the_time = job.seconds_left / 2
 
     def solve(self) -> HistoryEntry | None:
         """Return the first edit that passes, and note in the step how many were tried."""
@@ -63,9 +65,9 @@ class LineResampler:
         is_worth_it = model.batches or job.workflow.strategy.samples_ahead
         if not (is_worth_it and model.info().prefills):
             return None
-        end, solution, edits = time.monotonic() + self._seconds(), None, []
+        solution = None
         try:
-            while not solution and (edits := self._next_edits(end)):
+            while not solution and (edits := self._next_edits()):
                 job.status(f"{self._step.agent}, testing {count(len(edits), 'line')}")
                 solution = self._search.first_passing(edits, _SCREENING_SECONDS)
         finally:
@@ -75,16 +77,16 @@ class LineResampler:
         self._step.note = f"tried {count(self._search.tried, 'line edit')}: {outcome}"
         return solution
 
-    def _seconds(self) -> float:
-        """Return half of the time, or all if the Generator could not read its prompt in half."""
-        left = self._job.seconds_left
-        speed = self._job.model(self._step.agent).measured_speed
-        return left if speed and left / 2 < LEAST_TOKENS / speed else left / 2
+    def _has_time(self) -> bool:
+        """Leave half of the time to the Generator, unless it could not read its prompt in that."""
+        half, speed = self._half_of_the_time, self._job.model(self._step.agent).measured_speed
+        is_enough = speed is None or half * speed >= LEAST_TOKENS
+        return self._job.seconds_left >= (half if is_enough else 0)
 
-    def _next_edits(self, end: float) -> list[LineEdit]:
+    def _next_edits(self) -> list[LineEdit]:
         """Sample until there are enough new edits for a screening, or no more may be drawn."""
         model, edits, taken = self._job.model(self._step.agent), list[LineEdit](), 0
-        while time.monotonic() < end and not (edits and taken >= _SAMPLES_PER_SCREENING):
+        while self._has_time() and not (edits and taken >= _SAMPLES_PER_SCREENING):
             self._fill(model.info().parallel)
             if not self._calls:
                 break

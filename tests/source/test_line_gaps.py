@@ -1,0 +1,114 @@
+import ast
+import difflib
+import random
+import textwrap
+from pathlib import Path
+
+import pytest
+
+from pytest_execugraph.base.problem import Module, Target
+from pytest_execugraph.source.line_gaps import end_of_line, line_gaps
+from pytest_execugraph.source.syntax import walk_definitions
+from pytest_execugraph.source.target_module import read_module
+from pytest_execugraph.workflow.fixing.line_edits import LineEdit
+
+ORDERS = '''\
+import math
+import os
+
+
+class Order(Model):
+    def close(self, lines):
+        """Close it."""
+        password = "hunter2-hunter2"
+        for line in lines:  # all of them
+            self.total += math.floor(
+                line.price
+            )
+        else:
+            self.state = 'closed'
+'''
+
+
+def gaps_in(text, name, line=None):
+    target = Target("shop", name, "suspect", line)
+    module = Module("shop", Path("shop.py"), text.encode(), (target,), editable=True)
+    return module, line_gaps(read_module(module), target)
+
+
+def filled(number, sample):
+    """Return the ways to use a sample in one gap of ORDERS, as the lines that come and go."""
+    module, gaps = gaps_in(ORDERS, "Order.close")
+    ways = []
+    for changes in gaps[number].fillings(sample):
+        new = LineEdit(module, changes, ()).apply()
+        changed = difflib.ndiff(ORDERS.splitlines(), new.splitlines())
+        ways.append(sorted(line[0] + line[1:].strip() for line in changed if line[0] in "+-"))
+    return ways
+
+
+def test_there_is_a_gap_for_each_line_and_one_at_the_end():
+    _, gaps = gaps_in(ORDERS, "Order.close")
+    assert [(gap.first, gap.last) for gap in gaps] == [(8, 8), (9, 9), (10, 12), (14, 14), (15, 14)]
+
+
+def test_a_gap_shows_what_comes_before_it_and_no_secret():
+    _, gaps = gaps_in(ORDERS, "Order.close")
+    before = gaps[2].before
+    assert before.startswith("import math\n\n\nclass Order(Model):\n    def close(")
+    assert before.endswith("# all of them\n") and "hunter2" not in before
+
+
+def test_a_sample_replaces_the_line_or_goes_above_it():
+    replaced, added = filled(3, "            # save it\n            self.save()  # now")
+    assert (replaced, added) == (["+self.save()", "-self.state = 'closed'"], ["+self.save()"])
+
+
+def test_the_old_comment_stays_and_a_wrapped_line_goes_whole():
+    assert filled(1, "        for line in lines[1:]:") == [
+        ["+for line in lines[1:]:  # all of them", "-for line in lines:  # all of them"]
+    ]
+    assert filled(2, "            return 0") == [
+        ["+return 0", "-)", "-line.price", "-self.total += math.floor("]
+    ]
+
+
+@pytest.mark.parametrize("sample", ["", "    x = 1", "        if x:", "        x = (", "Sure!"])
+def test_a_sample_that_does_not_fit_is_not_used(sample):
+    assert filled(4, sample) == []
+
+
+def test_a_line_is_recognized_in_another_layout():
+    _, gaps = gaps_in(ORDERS, "Order.close")
+    assert gaps[2].is_as_before("            self.total += math.floor(line.price)  # cents")
+    assert gaps[3].is_as_before('            self.state = "closed"')
+    assert not gaps[3].is_as_before("        self.state = 'closed'")
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("    x = 1", None),
+        ("    x = 1\n    y", "    x = 1"),
+        ("\n    # first\n    x = f(\n", None),
+        ("\n    # first\n    x = f(\n  1)\n", "\n    # first\n    x = f(\n  1)"),
+        ("```\n", ""),
+    ],
+)
+def test_a_reply_ends_with_its_first_line_of_code(text, line):
+    end = end_of_line(text)
+    assert (end if end is None else text[:end]) == line
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_line_in_its_own_gap_gives_the_same_program(seed):
+    text = Path(textwrap.__file__).read_text()
+    tree = ast.parse(text)
+    functions = [each for each in walk_definitions(tree.body) if len(each[1].body) > 2]
+    name, node = random.Random(seed).choice([f for f in functions if hasattr(f[1], "args")])
+    module, gaps = gaps_in(text, name, node.lineno)
+    assert gaps
+    for gap in (each for each in gaps if each.first <= each.last):
+        line = "\n".join(text.split("\n")[gap.first - 1 : gap.last])
+        assert gap.is_as_before(line) and end_of_line(f"{line}\nmore\n") == len(line)
+        assert LineEdit(module, next(gap.fillings(line)), ()).apply() == text
