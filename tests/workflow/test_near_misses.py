@@ -157,8 +157,8 @@ def test_attempts_and_lines_that_the_test_misses_are_not_screened(execugraph, sc
     result = execugraph.synthesize("--synth-workflow=search")
     assert result.outcomes == ["wrong_answer", "wrong_answer", "passed"]
     first, second = screenings
-    assert first and second and all("height / 9" in each for each in first + second)
-    assert code.format("width - 50") in first and code.format("width + 50") not in second
+    assert first and second and not any("9" in each for each in first + second)
+    assert "    return width - 50" in first and "    return width + 50" not in second
 
 
 def test_near_misses_with_a_neighbour_in_common_screen_it_once(execugraph, screenings):
@@ -167,7 +167,7 @@ def test_near_misses_with_a_neighbour_in_common_screen_it_once(execugraph, scree
     execugraph.model.says(code.format("width + 50"), code.format("height - 50"))
     execugraph.synthesize(*SEARCH)
     first, second = screenings
-    assert code.format("width - 50") in first and second and not set(first) & set(second)
+    assert "    return width - 50" in first and second and not set(first) & set(second)
 
 
 def test_no_edit_is_tried_once_the_budget_is_spent(execugraph, screenings, monkeypatch):
