@@ -29,12 +29,9 @@ def task_as_prefill(facts: ProblemFacts) -> tuple[str | None, list[Definition]]:
     or None if they cannot. With it come the definitions that the prompt then need not show.
     """
     # Beside tests, a stub that is left out of the prompt is followed less closely.
-    if (
-        facts.shows_tests
-        or facts.suspects
-        or len(facts.problem.targets) != 1
-        or not facts.definitions
-    ):
+    if facts.shows_tests or facts.suspects:
+        return None, []
+    if len(facts.problem.targets) != 1 or not facts.definitions:
         return None, []
     [stub] = facts.definitions.values()
     if stub.kind != "function" or stub.parent or stub.container:

@@ -47,8 +47,8 @@ def around_the_targets(facts: ProblemFacts) -> Iterator[Excerpt]:
         # None stands for the module itself.
         owners = {target.parent for target in targets}.union(_lacking_members(facts, module))
         mentioned = set(re.findall(r"\w+", " ".join(target.text for target in targets)))
-        bodies = iter(_BODIES)
-        for definition in _others_nearest_first(outline, targets):
+        others = _others_nearest_first(outline, targets)
+        for definition in others:
             same_class = definition.parent is not None and definition.parent in owners
             is_constructor = same_class and definition.name in CONSTRUCTORS
             is_essential = definition.name in mentioned or definition in owners or is_constructor
@@ -65,16 +65,25 @@ def around_the_targets(facts: ProblemFacts) -> Iterator[Excerpt]:
                 yield quote(definition, unwritten_section(outline), priority, text, score / 3)
             elif text and not (definition.parent and is_shown):
                 yield quote(definition, section, priority, text, score)
+        yield from _neighbours_bodies(facts, others, owners, section)
 
-            # A neighbour's body shows the house style, and how the class's state is used.
-            if definition.kind == "function" and not _is_empty(facts, definition):
-                is_neighbour = same_class or (None in owners and not definition.parent)
-                score = next(bodies, _FURTHER_BODIES) if is_neighbour else _FURTHER_BODIES / 2
-                if same_class and score == _BODIES[0]:
-                    score = _NEAREST_METHOD
-                yield quote(
-                    definition, section, Priority.USEFUL, clip(definition.masked_text), score
-                )
+
+def _neighbours_bodies(
+    facts: ProblemFacts, others: list[Definition], owners: set[Definition | None], section: Section
+) -> Iterator[Excerpt]:
+    """Yield whole functions, which show the house style and how a class's state is used."""
+    neighbours = 0
+    for definition in others:
+        if definition.kind != "function" or _is_empty(facts, definition):
+            continue
+        if definition.parent not in owners:
+            score = _FURTHER_BODIES / 2
+        elif definition.parent and not neighbours:
+            score = _NEAREST_METHOD
+        else:
+            score = _BODIES[neighbours] if neighbours < len(_BODIES) else _FURTHER_BODIES
+        neighbours += definition.parent in owners
+        yield quote(definition, section, Priority.USEFUL, clip(definition.masked_text), score)
 
 
 def module_section(name: str) -> Section:
