@@ -54,7 +54,7 @@ def resolve_workflow(settings: Settings, catalog: Catalog) -> ResolvedWorkflow:
     if EVALUATOR in settings.without_agents or EVALUATOR in settings.agent_models:
         raise UsageError("the evaluator runs the tests: it uses no model and cannot be dropped")
     wanted = [name for name in (*workflow.agents, *settings.with_agents) if name != EVALUATOR]
-    if settings.fix:
+    if settings.fixes:
         wanted += [name for name in _MEND_AGENTS if name in agents and agents[name].stage == "mend"]
     for name in (*wanted, *settings.without_agents, *settings.agent_models):
         if name not in agents:
