@@ -39,6 +39,8 @@ from pytest_execugraph.sandbox.protocol.job import ChildJob, ScratchFolder
 def main(path: str) -> NoReturn:
     """Run the job in the scratch folder at ``path``, then end the process."""
     leave = os._exit  # bound now, since a test may replace it
+    # From here on the project's files are imported, with a candidate standing in for some.
+    sys.dont_write_bytecode = True
     try:
         folder = ScratchFolder(Path(path))
         output = _redirect_output(folder)

@@ -17,6 +17,8 @@ def command(module: str, *arguments: str, path: Sequence[str] = ()) -> list[str]
         # The first entry is the working directory, whose modules must shadow nothing.
         "import sys; sys.path[:] = filter(None, sys.path); import json; "
         "sys.path += [entry for entry in json.loads(sys.argv[1]) if entry not in sys.path]; "
+        # Only this process imports the child's modules, so nobody else would cache their bytecode.
+        f"sys.dont_write_bytecode = {sys.dont_write_bytecode}; "
         f"from pytest_execugraph.sandbox.{module} import main; main(*sys.argv[2:])"
     )
     search = json.dumps([*path, str(PACKAGE.parent)])
