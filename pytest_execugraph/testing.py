@@ -3,9 +3,10 @@
 Enable it with ``pytest_plugins = ["pytest_execugraph.testing"]`` in the root conftest.
 """
 
+import contextlib
 import json
 import textwrap
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -14,6 +15,7 @@ from typing import Any
 import pytest
 
 from pytest_execugraph.base.backend import Backend, BackendOptions, Reply, Request
+from pytest_execugraph.sandbox.processes.pool import ServerPool
 
 __all__ = ["Project", "Result", "ScriptedBackend", "execugraph"]
 
@@ -135,7 +137,20 @@ def _execugraph_loaded() -> None:
         import_module(f"pytest_execugraph.{module}")
 
 
+@pytest.fixture(scope="session")
+def _execugraph_servers() -> Iterator[ServerPool]:
+    """Starting the sandbox's servers would take longer than all the rest of a small run."""
+    with contextlib.closing(ServerPool()) as pool:
+        yield pool
+
+
 @pytest.fixture
-def execugraph(_execugraph_loaded: None, pytester: pytest.Pytester, tmp_path: Path) -> Project:
+def execugraph(
+    _execugraph_loaded: None,
+    _execugraph_servers: ServerPool,
+    pytester: pytest.Pytester,
+    tmp_path: Path,
+) -> Iterator[Project]:
     """An empty ``Project``."""
-    return Project(pytester, tmp_path / "report.json")
+    with _execugraph_servers.in_use():
+        yield Project(pytester, tmp_path / "report.json")

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import sys
+import tempfile
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
@@ -21,6 +22,7 @@ from pytest_execugraph.sandbox.files import scratch
 from pytest_execugraph.sandbox.files.mirror import Mirror, write_candidate
 from pytest_execugraph.sandbox.files.relocation import relocate, relocate_inside
 from pytest_execugraph.sandbox.processes.launchers import Launcher, default_launcher
+from pytest_execugraph.sandbox.processes.pool import ServerPool, discard
 from pytest_execugraph.sandbox.protocol.job import (
     ChildJob,
     ConfinementRules,
@@ -48,6 +50,8 @@ class Sandbox:
         self._settings = settings
         # By hash seed.
         self._launchers: dict[int, Launcher] = {}
+        self._pool_keys: dict[int, object] = {}
+        self._pool = ServerPool.current
         self._mirror: Mirror | None = None
         self._withheld = withheld(settings.shell_variables, settings.environment)
         self._read_mentions = functools.cache(read_mentions)
@@ -95,7 +99,9 @@ class Sandbox:
             self._read_mentions.cache_clear()
 
     def close(self) -> None:
-        """End every process, and remove every scratch folder."""
+        """End every process and remove every scratch folder, unless a pool takes them."""
+        if self._pool:
+            self._return_to(self._pool)
         # Without the lock: ending the servers is what frees a thread that is inside a run.
         for hash_seed in list(self._launchers):
             self._stop(hash_seed)
@@ -122,6 +128,7 @@ class Sandbox:
         return self._mirror is not None and self._mirror.folder == folder.mirror
 
     def _launch(self, hash_seed: int) -> Launcher:
+        """Return a server from the pool, or else a new one."""
         # The server finds pytest wherever we did, but none of the project's own modules.
         path = []
         for entry in filter(None, sys.path):
@@ -129,6 +136,13 @@ class Sandbox:
                 path.append(entry)
         folder = None
         try:
+            if self._pool:
+                # All that a server starts with, but for the name of its own folder.
+                temporary = ScratchFolder(Path(tempfile.gettempdir()))
+                key = path, child_environment(temporary, self._settings.environment, hash_seed)
+                self._pool_keys[hash_seed] = key
+                if launcher := self._pool.take(key):
+                    return launcher
             folder = scratch.create()
             environment = child_environment(folder, self._settings.environment, hash_seed)
             return default_launcher()(folder, environment, path)
@@ -141,8 +155,20 @@ class Sandbox:
         if launcher := self._launchers.pop(hash_seed, None):
             if self._holds_mirror(launcher.folder):
                 self._mirror = None
-            launcher.stop()
-            scratch.remove(launcher.folder)
+            discard(launcher)
+
+    def _return_to(self, pool: ServerPool) -> None:
+        """Hand the servers to the pool, unless another thread is inside a run."""
+        if not self._lock.acquire(blocking=False):
+            return
+        try:
+            # This removes the mirror, the only thing that a folder keeps between runs.
+            self.refresh()
+            while self._launchers:
+                hash_seed, launcher = self._launchers.popitem()
+                pool.put(self._pool_keys[hash_seed], launcher)
+        finally:
+            self._lock.release()
 
     def _write_job(self, request: RunRequest, folder: ScratchFolder, mirror: str) -> ChildJob:
         """Fill the scratch folder for one run. ``mirror`` is empty if the edits are mounted."""
