@@ -109,15 +109,14 @@ def line_gaps(module: TargetModule, target: Target) -> list[LineGap]:
 
 def end_of_line(text: str) -> int | None:
     """Return the offset at which a reply's first line of code ends, or None if it goes on."""
-    lines = text.split("\n")
+    code, fence, _ = text.partition("```")
     try:
-        for token in tokens(text):
+        for token in tokens(code):
             if token.type == tokenize.NEWLINE and token.string:
-                return len("\n".join(lines[: token.start[0]]))
+                return len("\n".join(code.split("\n")[: token.start[0]]))
     except (tokenize.TokenError, SyntaxError):
         pass  # A bracket or a string is still open.
-    fence = text.find("```")
-    return fence if fence >= 0 else None
+    return len(code) if fence else None
 
 
 def _lead(module: TargetModule, target: Target, node: FunctionNode, rows: list[str]) -> list[str]:
