@@ -9,7 +9,7 @@ export CMAKE_ARGS ?= -DLLAVA_BUILD=OFF "-DCMAKE_PROJECT_llama.cpp_INCLUDE=$(CURD
 .PHONY: demo test lint matrix
 
 demo: $(VENV)/.product
-	cd suites/quickstart && "$(BIN)/pytest" --synthesize --synth-fresh -q $(ARGS)
+	cd suites/quickstart && "$(BIN)/pytest" --synthesize --synth-fix --synth-fresh -q $(ARGS)
 
 test: $(VENV)/.tools
 	"$(BIN)/pytest" -q -n auto --maxprocesses 4 --dist worksteal $(ARGS)
