@@ -10,7 +10,8 @@ Make it faster or simpler, with the same behaviour."""
 
 
 def optimize(turn: Turn) -> Reply | None:
-    if turn.candidate is None:
+    # A fix is to change as little as it can, and the code around it is the user's.
+    if turn.candidate is None or any(module.editable for module in turn.problem.modules):
         return None
     return turn.ask_for_code(INSTRUCTION.format(code=turn.candidate.markdown))
 

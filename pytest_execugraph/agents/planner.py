@@ -8,6 +8,11 @@ Approach: ...
 Edge cases: ...
 Complexity: ..."""
 PREFILL = "Approach:"
+FIX_INSTRUCTION = """\
+Plan the change in two short lines of plain English, without code:
+Cause: ...
+Change: ..."""
+FIX_PREFILL = "Cause:"
 # Two failures bring a second plan. If that fares no better, the Generator goes on without one.
 HOPELESS_AFTER = 4
 
@@ -18,8 +23,10 @@ def plan(turn: Turn) -> str | None:
     parts = [f"From the {note.agent}:\n{note.text}" for note in turn.notes]
     if turn.verdict:
         parts.append(f"The first plan keeps failing. {turn.verdict.feedback}\nFind another way.")
-    reply = turn.ask("\n\n".join([*parts, INSTRUCTION]), prefill=PREFILL, max_tokens=160)
-    return reply.prose(PREFILL)
+    is_fix = any(module.editable for module in turn.problem.modules)
+    instruction, prefill = (FIX_INSTRUCTION, FIX_PREFILL) if is_fix else (INSTRUCTION, PREFILL)
+    reply = turn.ask("\n\n".join([*parts, instruction]), prefill=prefill, max_tokens=160)
+    return reply.prose(prefill)
 
 
 AGENT = Agent("planner", "plan", plan)

@@ -59,6 +59,10 @@ class Findings:
         with self.project_imports():
             return self._fixes.with_suspects(found, count)
 
+    def may_change(self, target: Target) -> bool:
+        """Return False for existing code that ``--synth-target`` keeps a fix away from."""
+        return self._fixes.may_change(target)
+
     def located(
         self, found: DiscoveredProblem, results: Mapping[str, TestResult], edits: Sequence[Edit]
     ) -> DiscoveredProblem | None:

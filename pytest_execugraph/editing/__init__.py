@@ -6,6 +6,7 @@
 - ``splice``: a patch applied to a file, which is a candidate's ``edits``. It asks ``ordering``,
   ``imports`` and ``spacing`` where new statements go, and ``text_changes`` for the bytes.
 - ``headers``: the insertions that give a stub's header its new decorators, parameters and bases.
+- ``merging`` joins the edits of several problems to one file.
 - ``diffs`` shows an edit, and ``files`` writes it.
 """
 
@@ -13,7 +14,20 @@ from pytest_execugraph.editing.diffs import diff
 from pytest_execugraph.editing.files import write
 from pytest_execugraph.editing.fixes.hunks import Hunk
 from pytest_execugraph.editing.fixes.proposal import hunks, propose_texts, with_hunks
+from pytest_execugraph.editing.fixes.storage import stored_modules
+from pytest_execugraph.editing.merging import merge
 from pytest_execugraph.editing.proposals import Proposal
 from pytest_execugraph.editing.reading import propose
 
-__all__ = ["Hunk", "Proposal", "diff", "hunks", "propose", "propose_texts", "with_hunks", "write"]
+__all__ = [
+    "Hunk",
+    "Proposal",
+    "diff",
+    "hunks",
+    "merge",
+    "propose",
+    "propose_texts",
+    "stored_modules",
+    "with_hunks",
+    "write",
+]

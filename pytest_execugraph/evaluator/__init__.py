@@ -10,6 +10,7 @@
 - ``obstacles``: recognizes tests that no code could make pass.
 - ``screening``: prepares single edits of a candidate, to be tried together in one run.
 - ``recheck``: runs the whole suite before a write.
+- ``regressions``: runs it on a fix, to find the tests that the fix breaks.
 """
 
 from pytest_execugraph.evaluator.evaluator import Evaluator

@@ -1,7 +1,7 @@
 """The runs that the rest of the plugin can ask for."""
 
 import time
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from pytest_execugraph.base.errors import ObstacleError
@@ -18,6 +18,7 @@ from pytest_execugraph.evaluator.probe.project_lines import ProjectLines, distur
 from pytest_execugraph.evaluator.probe.recorded_calls import recorded_calls
 from pytest_execugraph.evaluator.probe.results import Probe
 from pytest_execugraph.evaluator.recheck import Recheck
+from pytest_execugraph.evaluator.regressions import RegressionSearch
 from pytest_execugraph.evaluator.run import run_and_judge, run_to_the_end, with_calls_watched
 from pytest_execugraph.evaluator.verdict import reach_verdict
 from pytest_execugraph.sandbox.protocol.job import EXTRA_TESTS, Instrument
@@ -158,10 +159,16 @@ class Evaluator:
         timeout = min(timeout, request.timeout)
         return self._sandbox.run(replace(request, screen=options, timeout=timeout)).screened
 
-    def recheck(self, seconds: float, near: Collection[str]) -> Recheck:
+    def recheck(
+        self, seconds: float, near: Collection[str], hanging: Collection[str] = ()
+    ) -> Recheck:
         """Return the check before a write, on the project's files as they are now."""
         self.refresh()
-        return Recheck(self._sandbox, self._settings.timeout, seconds, near)
+        return Recheck(self._sandbox, self._settings.timeout, seconds, near, hanging)
+
+    def regression_search(self, baseline: Mapping[str, TestResult]) -> RegressionSearch:
+        """Return the check that a fix breaks no other test. One serves all problems of a run."""
+        return RegressionSearch(self._sandbox, self._settings.timeout, baseline)
 
     def trace(self, candidate: Candidate, test: str) -> tuple[TraceEvent, ...]:
         """Return the first and last synthesized lines that one test runs, with their variables."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from pytest_execugraph.base.errors import SandboxError
 from pytest_execugraph.base.failure import Failure
-from pytest_execugraph.base.problem import Edit
+from pytest_execugraph.base.problem import Edit, is_fix
 from pytest_execugraph.base.runs import Selection, TestResult
 from pytest_execugraph.evaluator.obstacles import describe_hidden
 from pytest_execugraph.evaluator.probe.results import ancestry
@@ -35,16 +35,23 @@ class RecheckResult:
 class Recheck:
     """Runs the project's suite on the edits that are about to be written.
 
-    All its runs share ``seconds`` for the tests that are not in ``near``, by file or by id.
+    All its runs share ``seconds`` for the tests that are not in ``near``, by file or by id. The
+    tests in ``hanging`` are left out: they hang as the files are, and are nobody's fault.
     """
 
     def __init__(
-        self, sandbox: Sandbox, timeout: float, seconds: float, near: Collection[str]
+        self,
+        sandbox: Sandbox,
+        timeout: float,
+        seconds: float,
+        near: Collection[str],
+        hanging: Collection[str] = (),
     ) -> None:
         self._sandbox = sandbox
         self._timeout = timeout
         self._seconds = seconds
         self._near = set(near)
+        self._hanging = sorted(hanging)
 
     def run(
         self, edits: Sequence[Edit], passed: Sequence[str], waiting: Set[str] = frozenset()
@@ -66,7 +73,11 @@ class Recheck:
         broken = failed.keys() & set(passed)
         if others := failed.keys() - broken:
             before = self._run_unchanged(request, others)
-            broken |= {test for test in others if not _failed_before(test, failed[test], before)}
+            # A fix may well change how a test fails that has another bug to run into.
+            in_any_way = is_fix(edit.module for edit in edits)
+            for test in others:
+                if not _failed_before(test, None if in_any_way else failed[test], before):
+                    broken.add(test)
         results = {test: result.to_test_result() for test, result in after.results.items()}
         return RecheckResult(
             broken={test: results[test].message for test in failed if test in broken},
@@ -94,18 +105,22 @@ class Recheck:
         """Run the suite, and take its time off the budget."""
         seconds = self._seconds
         options = SuiteOptions(seconds=seconds, near=sorted(near), end_with_near=end_with_near)
-        run = run_suite(self._sandbox, request, options)
+        run = run_suite(self._sandbox, request, replace(options, done=self._hanging))
         self._seconds = run.seconds_left
         return run
 
 
-def _failed_before(test: str, failure: Failure, before: SuiteRun) -> bool:
-    """Return True if a test failed in the same way without the edits, and called no target."""
+def _failed_before(test: str, failure: Failure | None, before: SuiteRun) -> bool:
+    """Return True if a test failed without the edits, and called no stub or marked target.
+
+    Given a ``failure``, it must have failed in that way.
+    """
     # A test that could not be collected has the result of the collector above it.
     for node in ancestry(test):
         if result := before.results.get(node):
-            is_same = result.failure is not None and _kind(result.failure) == _kind(failure)
-            return is_same and not result.log.called
+            if result.failure is None or result.log.called:
+                return False
+            return failure is None or _kind(result.failure) == _kind(failure)
     return False
 
 

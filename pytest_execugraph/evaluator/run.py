@@ -29,6 +29,10 @@ class SuiteRun:
     # The tests that were collected, but had not run when the budget was spent.
     unreached: set[str] = field(default_factory=set)
     hidden: set[HiddenInput] = field(default_factory=set)
+    holdouts: set[str] = field(default_factory=set)
+    # If the run ended at a hang: the test or collector, and the files on its stack.
+    hung: str | None = None
+    stuck_in: set[str] = field(default_factory=set)
 
 
 def unchanged(modules: Sequence[Module]) -> list[Edit]:
@@ -103,10 +107,12 @@ def run_to_the_end(sandbox: Sandbox, request: RunRequest) -> Iterator[Probe]:
             batches += reversed(_in_batches(rest))
 
 
-def run_suite(sandbox: Sandbox, request: RunRequest, options: SuiteOptions) -> SuiteRun:
+def run_suite(
+    sandbox: Sandbox, request: RunRequest, options: SuiteOptions, *, until_a_hang: bool = False
+) -> SuiteRun:
     """Run the project's whole suite, going on in a new child after a hang or a crash."""
     request = replace(request, timeout_per_test=True)
-    run, done = SuiteRun(options.seconds), set[str]()
+    run, done = SuiteRun(options.seconds), set(options.done)
     while True:
         tests = tuple(test for test in request.selection.tests if test not in done)
         selection = replace(request.selection, tests=tests)
@@ -122,11 +128,15 @@ def run_suite(sandbox: Sandbox, request: RunRequest, options: SuiteOptions) -> S
             run.seconds_left = 0.0
         elif log.ending == "timeout":
             run.seconds_left = max(0.0, run.seconds_left - request.timeout)
+            if until_a_hang and log.current in newly_done:
+                run.hung = log.current
+                run.stuck_in = {frame.path for stack in log.stacks for frame in stack}
         run.results = results | run.results
         run.hidden |= log.hidden
+        run.holdouts |= log.holdouts
         run.unreached = run.unreached.union(log.selected) - run.results.keys()
         # "" is the session itself: if that failed, so would the next one.
-        if log.complete or not newly_done or "" in newly_done:
+        if log.complete or not newly_done or "" in newly_done or run.hung:
             return run
         done |= newly_done
 

@@ -4,4 +4,5 @@
 - ``launch`` runs ``pytest --synthesize`` in a child process, with ``launch_plugin`` inside it.
 - ``grid/`` launches a suite with many settings, and ``rescore`` with a report's old candidates.
 - ``compare`` pairs the resulting reports, using ``significance``, and ``tables`` prints them.
+  ``pairing`` finds the same fix in two reports.
 """

@@ -4,12 +4,13 @@ The candidates are written to a replay file, and pytest is run with that file as
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pytest_execugraph.base.errors import UsageError
 from pytest_execugraph.experiments import launch
+from pytest_execugraph.experiments.pairing import pair_by_tests
 from pytest_execugraph.reports.interval import finished
 from pytest_execugraph.reports.markup import listing, name, table
 from pytest_execugraph.reports.model import ModelRecord, ProblemRecord, Report
@@ -26,12 +27,21 @@ def rescore(before: Report, source: str, args: Sequence[str]) -> tuple[Report, s
     stored = finished(before.problems)
     if not any(any(_candidates(record)) for record in stored):
         raise UsageError(f"{source} holds no candidate to judge: no finished problem has code")
+    # A replay file knows a fix by the id that it has while it is unsolved.
+    found_as = {record.id: record.id for record in stored}
+    if before.setup.fix:
+        has_targets = any(arg.startswith("--synth-target") for arg in args)
+        args = [*args, *([] if has_targets else ["--synth-fix"])]
+        found_as = pair_by_tests(stored, _replay({}, args, fix=True).problems)
     # A replay file has one queue for each problem, so each trial needs a run of its own.
     runs = {}
     today: dict[tuple[str, int], ProblemRecord] = {}
     for trial in sorted({record.trial for record in stored}):
-        runs[trial] = _replay([record for record in stored if record.trial == trial], args)
-        today |= {(record.id, trial): record for record in runs[trial].problems}
+        records = [r for r in stored if r.trial == trial and r.id in found_as]
+        replies = {found_as[r.id]: _candidates(r, fix=before.setup.fix) for r in records}
+        runs[trial] = _replay(replies, args, fix=before.setup.fix)
+        old_ids = pair_by_tests(runs[trial].problems, stored) if before.setup.fix else {}
+        today |= {(old_ids.get(r.id, r.id), trial): r for r in runs[trial].problems}
     found = dict.fromkeys(p for p, _ in today if all((p, trial) in today for trial in runs))
 
     problems = []
@@ -53,40 +63,47 @@ def rescore(before: Report, source: str, args: Sequence[str]) -> tuple[Report, s
     return report, "\n\n".join(_changes(before, report) + _left_out(before, list(found)))
 
 
-def _candidates(record: ProblemRecord) -> list[str | None]:
-    """Return the code of each attempt in order. One that passed is given as it was delivered."""
+def _candidates(record: ProblemRecord, *, fix: bool = False) -> list[str | None]:
+    """Return the code of each attempt in order. One that passed is given as it was delivered.
+
+    The code of a ``fix`` cannot show a definition that it removes, so its diff comes last.
+    """
     codes = [record.code if each.outcome == "passed" else each.code for each in record.attempts]
-    return codes or [record.code]
+    return [*(codes or [record.code]), *([record.diff] if fix and record.diff else [])]
 
 
-def _replay(records: list[ProblemRecord], args: Sequence[str]) -> Report:
-    """Run pytest with these problems' candidates for the model's replies."""
+def _replay(
+    candidates: Mapping[str, list[str | None]], args: Sequence[str], *, fix: bool
+) -> Report:
+    """Run pytest with each problem's candidates for the model's replies."""
     lines = []
-    for record in records:
-        for code in _candidates(record):
+    for problem, codes in candidates.items():
+        for code in codes:
             # Fenced, or it could be taken to continue the Generator's prefill and be cut short.
             reply = f"```python\n{code}\n```" if code and "```" not in code else code or ""
-            lines.append(json.dumps({"problem": record.id, "reply": reply}) + "\n")
+            lines.append(json.dumps({"problem": problem, "reply": reply}) + "\n")
     with TemporaryDirectory(prefix="execugraph-") as folder:
         replies = Path(folder, "replies.jsonl")
         replies.write_text("".join(lines), "utf-8")
         options = {
             "synth_model": f"replay:{replies}",
             "synth_workflow": "best-of-n",  # each candidate stands alone, not on the one before
-            "synth_retries": str(max(len(_candidates(record)) for record in records) - 1),
+            "synth_retries": str(max(map(len, candidates.values()), default=1) - 1),
             # The project's own settings for these are taken back.
             **dict.fromkeys(("synth_budget", "synth_run_budget", "synth_trials"), ""),
             **{f"synth_{key}": [] for key in ("with", "without", "agent_models")},
+            # These would find fixes of their own.
+            **({"synth_without": ["mutator", "resampler"]} if fix else {}),
         }
         return launch.run(launch.Launch(directory=Path.cwd(), args=args, options=options))
 
 
 def _trimmed(new: ProblemRecord, old: ProblemRecord) -> ProblemRecord:
     """Drop the repeats that fill a short queue of replies, and the calls, since none was made."""
-    tried = len(_candidates(old))
+    tried = len(new.attempts) if new.status == "solved" else len(_candidates(old))
     steps = [step for step in new.steps if step.stage == "evaluate"][:tried]
     update = {"trial": old.trial, "attempts": new.attempts[:tried], "steps": steps, "calls": 0}
-    return new.model_copy(update=update)
+    return new.model_copy(update={"id": old.id, **update})
 
 
 def _changes(before: Report, after: Report) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from statistics import fmean
 
 from pytest_execugraph.experiments.compare import COST_MEASURES, SIGNIFICANCE, Comparison, compare
+from pytest_execugraph.experiments.pairing import with_ids_of_the_first
 from pytest_execugraph.reports.interval import estimate, finished
 from pytest_execugraph.reports.markup import listing, name, table
 from pytest_execugraph.reports.model import Report
@@ -25,6 +26,7 @@ def render_runs(runs: Mapping[str, Report]) -> str:
 
 def render_comparisons(runs: Mapping[str, Report]) -> str:
     """Compare each later run with the first. Return a table, and a paragraph on each of them."""
+    runs = with_ids_of_the_first(runs)
     comparisons = compare(runs)
     base = name(comparisons[0].base)
     header = [f"minus {base}", "points", "95% interval", "gained", "lost", "p", *COST_MEASURES]

@@ -149,11 +149,15 @@ class ModelRecord(Record):
 
 
 class Setup(Record):
-    """``replayed`` means that the replies were recorded ones, so the rates measure no model."""
+    """``replayed`` means that the replies were recorded ones, so the rates measure no model.
+
+    ``fix`` means that failing tests became problems even if they needed no missing code.
+    """
 
     model: ModelRecord | None = None
     agent_models: dict[str, ModelRecord] = {}
     replayed: bool = False
+    fix: bool = False
     workflow: str = ""
     agents: list[str] = []
     retries: int | None = None

@@ -47,6 +47,7 @@ def setup_facts(setup: Setup) -> dict[str, str]:
     facts |= {
         "workflow": setup.workflow,
         "agents": ", ".join(setup.agents),
+        "existing code": "may change" if setup.fix else None,
         "retries": setup.retries,
         "budget": setup.budget and f"{setup.budget:g} s",
         "run budget": setup.run_budget and f"{setup.run_budget:g} s",

@@ -1,5 +1,8 @@
 """The unit of work: one trial of one problem."""
 
+import itertools
+from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from pytest_execugraph.discovery import DiscoveredProblem
@@ -23,6 +26,44 @@ class Trial:
 def trials_of(discovered: DiscoveredProblem, context: PromptContext, trials: int) -> list[Trial]:
     """Return the given number of trials of a problem, none of them started."""
     return [Trial(discovered, context, _blank_record(discovered, n)) for n in range(1, trials + 1)]
+
+
+def name_fixes(problems: Collection[Sequence[Trial]]) -> None:
+    """Give each fix the id of the modules that it changes, in those of its trials that have ended.
+
+    If other problems have the same modules, the name of a definition follows. Once all have ended,
+    the ids do not depend on the order in which they did.
+    """
+    names = [_name_of(trials) for trials in problems]
+    counts = Counter(modules for modules, _ in names)
+    taken = {modules for modules, definition in names if definition is None}
+    for trials, (modules, definition) in zip(problems, names, strict=True):
+        if definition is None:
+            continue
+        name = f"{modules}:{definition}" if definition and counts[modules] > 1 else modules
+        numbered = (f"{name}:{number}" for number in itertools.count(2))
+        unique = next(each for each in itertools.chain([name], numbered) if each not in taken)
+        taken.add(unique)
+        for trial in trials:
+            if trial.solution:
+                trial.record.id = unique
+
+
+def _name_of(trials: Sequence[Trial]) -> tuple[str, str | None]:
+    """Return a problem's modules and, if it is a fix, the definition that tells it from others.
+
+    The first trial that is solved decides for all, so that they stay trials of one problem.
+    """
+    for trial in trials:
+        if trial.solution and trial.solution.is_fix:
+            changed = [target.partition(":") for target in trial.record.solved_targets]
+            if changed:
+                return "+".join(sorted({module for module, _, _ in changed})), changed[0][2]
+    found = trials[0].discovered
+    modules = found.problem.id.partition(":")[0]
+    if any(target.kind != "suspect" for target in found.problem.targets):
+        return modules, None
+    return modules, found.suspects[0].target.name if found.suspects else ""
 
 
 def _blank_record(discovered: DiscoveredProblem, trial: int) -> ProblemRecord:

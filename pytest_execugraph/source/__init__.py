@@ -11,6 +11,8 @@
   ``nested_stubs`` says that of those inside functions and blocks.
   ``stub_files`` finds stubs that no import leads to, and ``locations`` where an edit moves them.
 - ``single_edits/`` yields the programs that are one small change away from some code.
+- Two versions of a module: ``changes`` names what differs, ``deletions`` finds what is gone, and
+  ``loose_ends`` what would be left dangling by only a part of the change.
 - Around a target: ``neighbourhood`` has the modules that its code could use, ``known_imports`` how
   to import a name from them, ``project_settings`` their settings, ``type_graph`` the links between
   their types, and ``relations`` what their models add to each other. ``secrets`` masks what no

@@ -11,7 +11,7 @@
 - ``completion``: what a failed reply is tried with: its ``extras``, and by ``widening`` the stubs
   that it runs into, which may be among the ``shared_solutions`` of other problems.
 - ``near_misses``: the single edits that a failed attempt is tried with.
-- ``fixing/``: the cheap ways to a fix, and the suspects that its prompts show.
+- ``fixing/``: the cheap ways to a fix, and what keeps its diff small and safe.
 - ``evaluation``: the time limit of each attempt.
 - ``rewrites`` and ``hardcoding``: whether code that passes is better, or suspicious.
 

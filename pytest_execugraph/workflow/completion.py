@@ -4,6 +4,9 @@ from pytest_execugraph.base.runs import Evaluation
 from pytest_execugraph.editing import Proposal
 from pytest_execugraph.workflow.evaluation import AttemptEvaluator
 from pytest_execugraph.workflow.extras import with_needed_extras, with_notes
+from pytest_execugraph.workflow.fixing import stubs_and_bugs
+from pytest_execugraph.workflow.fixing.named_code import within_named_code
+from pytest_execugraph.workflow.fixing.trimming import trim
 from pytest_execugraph.workflow.history import HistoryEntry
 from pytest_execugraph.workflow.job import Job
 from pytest_execugraph.workflow.state import ReplyText
@@ -11,7 +14,10 @@ from pytest_execugraph.workflow.widening import follow_stubs, with_revisions
 
 
 class Completion:
-    """Evaluates a proposal. If it fails, adds what else of the reply it turns out to need."""
+    """Evaluates a proposal. If it fails, adds what else of the reply it turns out to need.
+
+    Of a fix, it takes away what the tests turn out not to need.
+    """
 
     def __init__(
         self, job: Job, evaluator: AttemptEvaluator, reply: ReplyText, *, is_last: bool
@@ -23,6 +29,8 @@ class Completion:
     def judge(self, proposal: Proposal) -> HistoryEntry:
         """Return the attempt. It is ``repeated`` if none of its programs had to be run."""
         job = self._job
+        if job.is_fix:
+            return self._as_attempt(*self._judge_fix(proposal))
         if job.in_parts and not self._evaluator.recall(proposal.candidate):
             # Here it is the rule that code runs into stubs, so looking first saves a run.
             proposal, self._waits = follow_stubs(job, proposal, self._reply)
@@ -34,8 +42,66 @@ class Completion:
             fuller, evaluation = self._with_stubs(fuller, evaluation)
         if evaluation.verdict.outcome in ("runtime", "wrong_answer") and not self._waits:
             fuller, evaluation = self._with_revisions(fuller, evaluation)
+        return self._with_existing_code(self._as_attempt(fuller, evaluation))
+
+    def _as_attempt(self, proposal: Proposal, evaluation: Evaluation) -> HistoryEntry:
         waits = self._waits and evaluation.verdict.outcome != "passed"
-        return HistoryEntry(fuller, with_notes(fuller, evaluation), None, not self._is_new, waits)
+        evaluation = with_notes(proposal, evaluation)
+        return HistoryEntry(proposal, evaluation, None, not self._is_new, waits)
+
+    def _judge_fix(self, proposal: Proposal) -> tuple[Proposal, Evaluation]:
+        """Evaluate a fix, with the code for each stub that it uncovers."""
+        proposal = within_named_code(self._job.findings, proposal)
+        while True:
+            proposal, evaluation = with_needed_extras(*self._trimmed(proposal), self._evaluate)
+            if not self._is_new or evaluation.verdict.outcome == "passed":
+                return proposal, evaluation
+            wider = stubs_and_bugs.with_uncovered_stubs(
+                self._job, proposal, evaluation, self._reply
+            )
+            if not wider or self._evaluator.recall(wider.candidate):
+                return proposal, evaluation
+            proposal = wider
+
+    def _trimmed(self, proposal: Proposal) -> tuple[Proposal, Evaluation]:
+        """Evaluate a fix without the hunks that no test needs, or else as it is.
+
+        Trimming comes first, so that the whole suite runs only on what is left. That may find
+        tests that do need a dropped hunk, and then the trimming starts over with those.
+        """
+        if known := self._evaluator.recall(proposal.candidate):
+            return proposal, known
+        while True:
+            tests = self._job.discovered.all_tests
+            smaller = trim(self._job, proposal)
+            evaluation = self._evaluate(smaller)
+            if self._job.discovered.all_tests == tests:
+                break
+        if evaluation.verdict.outcome == "passed":
+            return smaller, evaluation
+        return proposal, self._evaluate(proposal)
+
+    def _with_existing_code(self, attempt: HistoryEntry) -> HistoryEntry:
+        """Go on as a fix if the reply changes existing code for the better, or if it is time."""
+        job, best = self._job, self._job.history.best
+        if job.in_parts or not stubs_and_bugs.may_become_a_fix(job, attempt):
+            return attempt
+        is_due = not self._is_last and stubs_and_bugs.has_had_its_half(job)
+        if stubs_and_bugs.changes_existing_code(job, attempt, self._reply):
+            as_it_was = job.whole, job.discovered, job.context, job.background
+            if not stubs_and_bugs.become_a_fix(job, attempt):
+                return attempt
+            assert attempt.proposal
+            if fix := stubs_and_bugs.read_as_a_fix(job, attempt.proposal.whole(), self._reply):
+                fix, evaluation = self._judge_fix(fix)
+                if _fails_less(evaluation, attempt.evaluation):
+                    return self._as_attempt(fix, evaluation)
+            job.whole, job.discovered, job.context, job.background = as_it_was
+            job.as_stubs = None
+        if is_due:
+            is_worse = best and best.proposal and _fails_less(best.evaluation, attempt.evaluation)
+            stubs_and_bugs.become_a_fix(job, best if best and is_worse else attempt)
+        return attempt
 
     def _with_stubs(
         self, proposal: Proposal, evaluation: Evaluation
@@ -56,8 +122,7 @@ class Completion:
         as_it_was = job.whole, job.discovered, job.context
         if revised := with_revisions(job, proposal, self._reply):
             result = self._evaluate(revised)
-            old, new = (each.verdict.total - each.verdict.passed for each in (evaluation, result))
-            if result.verdict.outcome == "passed" or new < old:
+            if _fails_less(result, evaluation):
                 return revised, result
             job.whole, job.discovered, job.context = as_it_was
         return proposal, evaluation
@@ -70,3 +135,9 @@ class Completion:
         if self._waits:
             return self._evaluator.evaluate_briefly(proposal.candidate)
         return self._evaluator.evaluate(proposal.candidate, is_last=self._is_last)
+
+
+def _fails_less(this: Evaluation, that: Evaluation) -> bool:
+    """Return True if the first of two evaluations passes, or has fewer failing tests."""
+    these, those = (each.verdict.total - each.verdict.passed for each in (this, that))
+    return this.verdict.outcome == "passed" or these < those

@@ -77,7 +77,7 @@ class AttemptEvaluator:
         keeps_targets = strategy.keeps_targets and len(job.discovered.problem.targets) > 1
         only_if_further = strategy.samples_ahead and not keeps_targets
         to_beat = best.verdict.passed if best and only_if_further else 0
-        evaluation = job.evaluator.evaluate(candidate, job.discovered.visible, seconds, to_beat)
+        evaluation = job.judge(candidate, seconds, to_beat)
         if evaluation.verdict.outcome != "timeout":
             taken = sum(result.seconds for result in evaluation.results.values())
             self._slowest = max(self._slowest, taken)

@@ -1,8 +1,12 @@
-"""Spots a function that only hands back the values that it saw in the tests."""
+"""Spots a function that only hands back the values that it saw in the tests.
+
+That is all of a new function, or the part of one that a fix has added.
+"""
 
 import ast
 from collections.abc import Iterator
 
+from pytest_execugraph.source.changes import functions_by_name
 from pytest_execugraph.source.syntax import FunctionNode, parse
 
 # Base cases and defaults use these, so they are no sign of anything.
@@ -14,12 +18,67 @@ _LOGIC = (ast.For, ast.While, ast.BinOp, ast.Try, ast.comprehension)
 def hardcoded_functions(code: str, test_literals: frozenset[object]) -> list[str]:
     """Return the names of the functions whose answers are all among the tests' literals."""
     nodes = list(ast.walk(parse(code)))
-    tables: dict[str, ast.expr] = {}  # the variables that are given a literal
+    tables = _tables(nodes)
+    functions = (node for node in nodes if isinstance(node, FunctionNode))
+    return [each.name for each in functions if _is_lookup(each, tables, test_literals)]
+
+
+def special_cased_functions(before: str, after: str, test_literals: frozenset[object]) -> list[str]:
+    """Return the functions in which a fix to a module answers the tests' values with literals."""
+    old_tree, old_functions = parse(before), functions_by_name(before)
+    old_tables, tables = _tables(list(ast.walk(old_tree))), _tables(list(ast.walk(parse(after))))
+    new_tables = {name: table for name, table in tables.items() if name not in old_tables}
+    old_values = frozenset(_literals(old_tree))
+    # A word that the module has already, such as a status, is its own and not the tests'.
+    telling = test_literals - {value for value in old_values if isinstance(value, str)}
+    found = []
+    for name, functions in functions_by_name(after).items():
+        old = old_functions.get(name, [])
+        old_code = {ast.dump(node) for function in old for node in ast.walk(function)}
+        # One that was a table all along has only had an entry corrected or added.
+        if any(_is_lookup(function, old_tables, old_values) for function in old):
+            continue
+        for function in (each for each in functions if ast.dump(each) not in old_code):
+            keys = (
+                key for key in _answered_keys(function, tables) if ast.dump(key) not in old_code
+            )
+            values = (_key_values(key, new_tables) for key in keys)
+            has_special_case = any(each and each <= telling for each in values)
+            if has_special_case or _is_lookup(function, tables, test_literals):
+                found.append(name)
+    return found
+
+
+def _answered_keys(function: ast.AST, tables: dict[str, ast.expr]) -> Iterator[ast.Compare]:
+    """Yield each ``==`` and ``in`` that leads straight to a literal result."""
+    for node in ast.walk(function):
+        match node:
+            case ast.If(test, [ast.Return(ast.expr() as result) | ast.Assign(_, result)]):
+                pass
+            case ast.IfExp(test, result):
+                pass
+            case _:
+                continue
+        for key in ast.walk(test) if _answer(result, tables) else ():
+            if isinstance(key, ast.Compare) and isinstance(key.ops[0], ast.Eq | ast.In):
+                yield key
+
+
+def _key_values(key: ast.Compare, tables: dict[str, ast.expr]) -> set[object]:
+    """Return the literals with which a comparison picks out some inputs."""
+    # `"@" in text` is a rule about all texts.
+    sides = key.comparators if isinstance(key.ops[0], ast.In) else [key.left, *key.comparators]
+    answers = filter(None, (_answer(side, tables) for side in sides))
+    return {value for answer in answers for value in _literals(answer)}
+
+
+def _tables(nodes: list[ast.AST]) -> dict[str, ast.expr]:
+    """Return the variables that are given a literal."""
+    tables: dict[str, ast.expr] = {}
     for node in nodes:
         if isinstance(node, ast.Assign) and _is_literal(node.value) and list(_literals(node.value)):
             tables |= {each.id: node.value for each in node.targets if isinstance(each, ast.Name)}
-    functions = (node for node in nodes if isinstance(node, FunctionNode))
-    return [each.name for each in functions if _is_lookup(each, tables, test_literals)]
+    return tables
 
 
 def _is_lookup(function: ast.AST, tables: dict[str, ast.expr], known: frozenset[object]) -> bool:

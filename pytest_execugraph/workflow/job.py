@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 from statistics import median
 
 from pytest_execugraph.backends import Connection
-from pytest_execugraph.base.problem import Candidate, Target
-from pytest_execugraph.base.runs import Selection, TestResult
+from pytest_execugraph.base.problem import Candidate, Edit, Target, is_fix
+from pytest_execugraph.base.runs import Evaluation, Selection, TestResult
 from pytest_execugraph.base.settings import Settings
 from pytest_execugraph.discovery import DiscoveredProblem, Findings
 from pytest_execugraph.editing import Proposal
@@ -19,6 +19,8 @@ from pytest_execugraph.prompts import PromptContext, build_context
 from pytest_execugraph.reports.model import Cost, ProblemRecord, Step
 from pytest_execugraph.sandbox.protocol.screening import Screened, ScreenOptions, Variant
 from pytest_execugraph.source.target_module import owner_name
+from pytest_execugraph.workflow.fixing.named_code import refusal
+from pytest_execugraph.workflow.fixing.regressions import RegressionCheck
 from pytest_execugraph.workflow.history import History, HistoryEntry
 from pytest_execugraph.workflow.resolution import ResolvedWorkflow
 from pytest_execugraph.workflow.shared_solutions import SharedSolutions
@@ -54,6 +56,10 @@ class Job:
     given_up: set[Target] = field(default_factory=set)
     # The tests that have used up the whole timeout.
     hanging: set[str] = field(default_factory=set)
+    # The fixes that have no hunk to spare, each with the tests that showed it.
+    trimmed: set[tuple[tuple[Edit, ...], tuple[str, ...]]] = field(default_factory=set)
+    # If the problem has become a fix: what it was, and the best attempt at its stubs alone.
+    as_stubs: tuple[DiscoveredProblem, HistoryEntry] | None = None
 
     findings: Findings
     solutions: SharedSolutions
@@ -62,6 +68,7 @@ class Job:
     # By the agent's name. Use `model()`, which opens one.
     connections: Mapping[str, Connection]
     evaluator: Evaluator
+    regressions: RegressionCheck
     # In seconds, against the stubs.
     slowest_test: float
     record: ProblemRecord
@@ -90,6 +97,15 @@ class Job:
         """The time for the part in hand."""
         end = self._part_started_after + (self.settings.budget or math.inf)
         return min(end, self.allowance) - self.seconds_spent
+
+    @property
+    def is_fix(self) -> bool:
+        return is_fix(self.discovered.problem.modules)
+
+    @property
+    def short_timeout(self) -> float:
+        """A time limit that only a hang should meet."""
+        return min(short_timeout(self.slowest_test), self.settings.sandbox.timeout)
 
     @property
     def in_parts(self) -> bool:
@@ -126,6 +142,11 @@ class Job:
         if wider.problem.targets != self.discovered.problem.targets:
             self.discovered = wider
             self._rebuild_context()
+
+    def turn_to(self, found: DiscoveredProblem) -> None:
+        """Go on with another form of the whole problem, within the same retries and budget."""
+        self.whole = self.discovered = found
+        self._rebuild_context()
 
     def _rebuild_context(self) -> None:
         in_background = written_targets(self.background)
@@ -183,8 +204,19 @@ class Job:
     def evaluate(self, proposal: Proposal, timeout: float | None = None) -> HistoryEntry:
         """Run the visible tests outside the history. ``timeout`` shortens the limit."""
         timeout = timeout and min(timeout, self.settings.sandbox.timeout)
-        evaluation = self.evaluator.evaluate(proposal.candidate, self.discovered.visible, timeout)
-        return HistoryEntry(proposal, evaluation)
+        return HistoryEntry(proposal, self.judge(proposal.candidate, timeout))
+
+    def judge(
+        self, candidate: Candidate, timeout: float | None, trace_above: int = 0
+    ) -> Evaluation:
+        """Return a candidate's verdict. A fix passes only if it breaks no other test either."""
+        if self.is_fix and (refused := refusal(self.findings, candidate)):
+            return refused
+        visible = self.discovered.visible
+        evaluation = self.evaluator.evaluate(candidate, visible, timeout, trace_above)
+        if self.is_fix and evaluation.verdict.outcome == "passed":
+            return self.regressions.confirm(self, candidate, evaluation)
+        return evaluation
 
     def screen(
         self,

@@ -9,6 +9,7 @@ from pytest_execugraph.base.errors import TooLargeError, UnusableReplyError
 from pytest_execugraph.base.problem import Target
 from pytest_execugraph.base.runs import TestResult
 from pytest_execugraph.editing import Proposal
+from pytest_execugraph.workflow.fixing.stubs_and_bugs import become_a_fix, may_become_a_fix
 from pytest_execugraph.workflow.graph import run_graph
 from pytest_execugraph.workflow.history import HistoryEntry
 from pytest_execugraph.workflow.job import Job
@@ -43,6 +44,28 @@ class PartSolver:
     def solve(self) -> HistoryEntry | None:
         """Return the best code for the whole problem, with its verdict on all visible tests."""
         job = self._job
+        if job.is_fix:
+            return self._fix()
+        best = self._fill_stubs()
+        # A problem in one part turns into a fix between its attempts instead.
+        may_go_on = job.in_parts and job.seconds_spent < job.allowance
+        if best and may_go_on and may_become_a_fix(job, best) and become_a_fix(job, best):
+            fixed = self._fix()
+            return fixed if fixed and fixed.passed else best
+        return best
+
+    def _fix(self) -> HistoryEntry | None:
+        """Run the graph on a fix. That is one part, since its suspects are only guesses."""
+        job = self._job
+        job.begin(job.whole, None)
+        try:
+            run_graph(job.workflow, Steps(job))
+        except TooLargeError as error:
+            job.record.error = f"does not fit the model: {error}"
+        return job.history.best
+
+    def _fill_stubs(self) -> HistoryEntry | None:
+        job = self._job
         if is_unsure := self._is_unsure():
             # A module that only looks missing must not be created, which would hide the real one.
             modules = tuple(job.findings.modules(job.whole.problem.targets))
@@ -53,7 +76,7 @@ class PartSolver:
         is_small = len(job.whole.problem.targets) <= MOST_TARGETS_AT_ONCE
         if is_small and not (self._draft or is_unsure):
             entry, is_too_large = self._run_graph()
-            if not (is_too_large or (entry and entry.waits)):
+            if job.is_fix or not (is_too_large or (entry and entry.waits)):
                 return entry and replace(entry, proposal=entry.proposal and entry.proposal.whole())
             self._adopt(entry)
         standing = self._take_stock()

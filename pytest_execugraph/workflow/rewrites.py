@@ -6,7 +6,8 @@ from functools import partial
 from statistics import median
 
 from pytest_execugraph.base.problem import Candidate
-from pytest_execugraph.editing import Proposal
+from pytest_execugraph.editing import Proposal, diff
+from pytest_execugraph.reports.wording import count
 from pytest_execugraph.source.syntax import parse
 from pytest_execugraph.workflow.evaluation import fingerprint
 from pytest_execugraph.workflow.history import HistoryEntry
@@ -28,6 +29,10 @@ def judge_rewrite(
     entry = job.evaluate(rewrite)
     if not entry.passed:
         return entry, False, "it fails the tests"
+    if job.is_fix:
+        # The code around a bug is the user's, and stays as it is however it could be improved.
+        old, new = _changed_lines(solution.candidate), _changed_lines(rewrite.candidate)
+        return entry, new < old, f"it changes {count(new, 'line')}, and the fix {old}"
     time = partial(job.evaluator.time, selection=job.discovered.visible)
     return entry, *weigh(solution.candidate, rewrite.candidate, time)
 
@@ -65,3 +70,9 @@ def _beats(these: list[float], those: list[float]) -> bool:
 def _size(candidate: Candidate) -> int:
     nodes = ast.walk(parse(candidate.code))
     return sum(isinstance(node, (ast.stmt, ast.expr)) for node in nodes)
+
+
+def _changed_lines(candidate: Candidate) -> int:
+    """Return how many lines a candidate removes, and how many it adds, together."""
+    diffs = (diff(edit, edit.module.path.parent).split("\n")[2:] for edit in candidate.edits)
+    return sum(line.startswith(("+", "-")) for lines in diffs for line in lines)

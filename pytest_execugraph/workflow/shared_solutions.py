@@ -16,11 +16,13 @@ class SolvedCode:
     """A solution as text, which is how it reaches a worker.
 
     ``code`` reads as a patch for ``targets``, and has passed its tests for those in ``solved``.
+    That of a fix is in its stored form instead, and ``changed`` has its ``module:name``s.
     """
 
     targets: tuple[Target, ...]
     solved: tuple[Target, ...]
     code: str
+    changed: tuple[str, ...] = ()
 
 
 class SharedSolutions:
@@ -29,8 +31,11 @@ class SharedSolutions:
     def __init__(self, findings: Findings) -> None:
         self._findings = findings
         self.by_target: dict[Target, SolvedCode] = {}
+        self.fixes: list[SolvedCode] = []
 
     def add(self, solution: SolvedCode) -> None:
+        if solution.changed:
+            self.fixes.append(solution)
         for target in solution.solved:
             self.by_target.setdefault(target, solution)
 

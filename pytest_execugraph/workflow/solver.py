@@ -9,10 +9,13 @@ from pathlib import Path
 from pytest_execugraph.base.errors import SandboxError, UnusableReplyError
 from pytest_execugraph.base.problem import Candidate, Target
 from pytest_execugraph.base.runs import Evaluation, TestResult
-from pytest_execugraph.editing import Proposal, diff, propose
+from pytest_execugraph.editing import Proposal, diff, hunks, propose, with_hunks
 from pytest_execugraph.reports.model import GapRecord, Tally
 from pytest_execugraph.source.docstrings import docstrings_of
 from pytest_execugraph.store import UNFINISHED, Storage, StoreError
+from pytest_execugraph.workflow.fixing.outcome import changed_targets, warnings_on
+from pytest_execugraph.workflow.fixing.reuse import fixes_of_others, read_stored_fix
+from pytest_execugraph.workflow.fixing.trimming import trim
 from pytest_execugraph.workflow.hardcoding import hardcoded_functions
 from pytest_execugraph.workflow.history import HistoryEntry
 from pytest_execugraph.workflow.job import Job, short_timeout
@@ -29,6 +32,7 @@ class Solution:
 
     ``kept_at`` is the file in which one that is no solution was left for the user. ``partial`` is
     then the part of it that works, if any does. ``shared`` is what other problems may build on.
+    ``is_fix`` is True for a solution that may change existing code.
     """
 
     candidate: Candidate | None = None
@@ -36,6 +40,7 @@ class Solution:
     kept_at: Path | None = None
     partial: "Solution | None" = None
     shared: SolvedCode | None = None
+    is_fix: bool = False
 
 
 class Solver:
@@ -46,18 +51,29 @@ class Solver:
         self._record = job.record
         self._has_stored_draft = False
         models = []
+        # These take no part in a stub's solution, so its key is the same with them and without.
+        menders = {agent.name for agent in job.workflow.stage("mend")}
         for agent, model in job.connections.items():
+            if agent in menders:
+                continue
             # Recorded replies are the model, so a solution from before an edit is not reused.
             is_replay = model.spec.startswith("replay:")
             models.append(f"{agent}={f'replay:{model.info().digest}' if is_replay else model.spec}")
         # Part of the store's key, and so of its format.
         self._setup = " ".join([job.workflow.name, *sorted(models)])
+        # A fix has a key of its own, so that a run which may not change its code never finds it.
+        # Its id depends on the other problems, so the key has its first suspect instead.
+        self._id, names = self._record.id, sorted(job.settings.targets)
+        if all(target.kind == "suspect" for target in job.whole.problem.targets):
+            for suspect in job.whole.suspects[:1]:
+                self._id, names = suspect.target.module, [suspect.target.name, *names]
+        self._fix_setup = " ".join([self._setup, "fix", *names])
 
     def solve(self, *, out_of_time: bool = False) -> Solution:
         """Reuse a stored solution or, unless the run is ``out_of_time``, synthesize one."""
         record = self._record
         try:
-            if solution := self._reuse():
+            if solution := self._reuse() or self._reuse_fix():
                 return solution
             if not out_of_time:
                 return self._synthesize()
@@ -67,13 +83,16 @@ class Solver:
         finally:
             record.seconds = round(self._job.seconds_spent, 3)
             record.attempts = [entry.as_record() for entry in self._job.entries]
-            record.targets = _names(self._job.whole.problem.targets)
+            if not self._job.is_fix:
+                record.targets = _names(self._job.whole.problem.targets)
+            elif record.status != "solved":
+                record.targets = _names(self._job.discovered.problem.targets)
 
     def _reuse(self) -> Solution | None:
         """Return the stored solution, if there is one and it still passes every test."""
         job = self._job
         as_found = job.whole, job.context
-        if not (proposal := self._load(self._setup)):
+        if job.is_fix or not (proposal := self._load(self._setup)):
             return None
         with job.step(EVALUATOR, "reuse") as step:
             entry = self._evaluate_stored(proposal, self._setup)
@@ -87,13 +106,43 @@ class Solver:
         job.history.add(entry)
         return self._conclude(entry, holdout)
 
+    def _reuse_fix(self) -> Solution | None:
+        """Return the stored fix or another problem's, if there is one that passes every test."""
+        job = self._job
+        if not job.settings.fixes:
+            return None
+        as_found, stored = job.whole, self._stored_code(self._fix_setup)
+        for code in dict.fromkeys(filter(None, [stored, *fixes_of_others(job)])):
+            proposal = read_stored_fix(job, code)
+            if proposal and (solution := self._try_fix(proposal, is_stored=code == stored)):
+                return solution
+            job.whole = job.discovered = as_found
+        return None
+
+    def _try_fix(self, proposal: Proposal, *, is_stored: bool) -> Solution | None:
+        """Conclude with a fix that exists already, if it passes the holdout tests too."""
+        job, origin = self._job, "the stored fix" if is_stored else "another problem's fix"
+        with job.step(EVALUATOR, "reuse") as step:
+            entry = job.evaluate(proposal, None if is_stored else job.short_timeout)
+            holdout = self._holdout(entry)
+            passes = entry.passed and not (holdout and holdout.verdict.outcome != "passed")
+            step.note = f"{origin} {'passes' if passes else 'does not pass'}"
+        if not passes:
+            return None
+        self._record.reused = is_stored
+        job.history.add(entry)
+        # Another problem may have needed more than this one does.
+        if not is_stored and (smaller := self._trim_fix(entry)) is not entry:
+            entry, holdout = smaller, self._holdout(smaller)
+        return self._conclude(entry, holdout)
+
     def _stored_code(self, setup: str) -> str | None:
         """Return what the store has, unless a docstring of the problem's targets has changed."""
         if self._job.settings.fresh:
             return None
         docstrings = docstrings_of(self._job.whole.problem.modules)
         try:
-            return self._store.load(self._record.id, setup, docstrings)
+            return self._store.load(self._id, setup, docstrings)
         except StoreError as error:
             self._record.warn(f"{error}; starting afresh")
             return None
@@ -134,7 +183,9 @@ class Solver:
             best = PartSolver(job, self._head_start(), self._save_unfinished).solve()
         except KeyboardInterrupt:
             # Safe without the holdout tests, since stored code is always judged again.
-            if (solution := job.history.solution) and solution.proposal:
+            if (solution := job.history.solution) and solution.proposal and job.is_fix:
+                self._save_fix(solution.proposal)
+            elif solution and solution.proposal:
                 is_whole = job.discovered.visible == job.whole.visible
                 setup = self._setup if is_whole else self._setup + UNFINISHED
                 self._save(solution.proposal.whole().candidate, setup)
@@ -142,13 +193,18 @@ class Solver:
         if best is None or best.candidate is None:
             self._record.status = "unsolved"
             return Solution()
-        job.discovered = job.whole
-        best = self._trim(best) if best.passed else best
+        if job.is_fix:
+            best = self._trim_fix(best) if best.passed else best
+        else:
+            job.discovered = job.whole
+            best = self._trim(best) if best.passed else best
         return self._conclude(best, self._holdout(best))
 
     def _head_start(self) -> Proposal | None:
         """Return what an earlier run or another problem has written for these targets."""
         job, setup = self._job, self._setup + UNFINISHED
+        if job.is_fix:
+            return None
         if stored := self._load(setup):
             with job.step(EVALUATOR, "resume") as step:
                 step.note, self._has_stored_draft = "going on from an earlier run", True
@@ -184,6 +240,21 @@ class Solver:
                         best = entry
         return best
 
+    def _trim_fix(self, best: HistoryEntry) -> HistoryEntry:
+        """Drop the hunks that no test needs, unless that was done when the reply was judged."""
+        job = self._job
+        assert best.proposal
+        job.slowest_test = max(
+            job.slowest_test, *(r.seconds for r in best.evaluation.results.values())
+        )
+        smaller = trim(job, best.proposal)
+        if smaller is not best.proposal:
+            with job.step(EVALUATOR, "trim") as step:
+                if (entry := job.evaluate(smaller)).passed:
+                    step.note = "dropped the changes that no test needs"
+                    return entry
+        return best
+
     def _holdout(self, entry: HistoryEntry) -> Evaluation | None:
         """Run the holdout tests, if there are any and the visible ones have passed."""
         selection = self._job.whole.holdout
@@ -209,17 +280,26 @@ class Solver:
         if coverage:
             record.coverage = coverage.percent
             record.gaps = [GapRecord(**asdict(gap)) for gap in coverage.gaps]
-        if best.passed:
+        if best.passed and self._job.is_fix:
+            record.warn(*warnings_on(self._job, candidate))
+        elif best.passed:
             for name in hardcoded_functions(candidate.code, self._job.context.test_literals):
                 record.warn(f"{name} only looks up the tests' own values; add a holdout test")
         assert best.proposal
+        if record.status == "solved" and self._job.is_fix:
+            return self._accept_fix(best.proposal, results)
         if record.status == "solved":
             self._save(candidate, self._setup)
             return self._accept(best.proposal, results)
         kept_at = None
         with suppress(StoreError):
             kept_at = self._store.keep_unsolved(record.id, candidate.code)
-        partial = self._find_partial(best)
+        if self._job.as_stubs:
+            # No bug was fixed, so what is left is a problem with stubs, and some of those may work.
+            self._job.whole, best = self._job.as_stubs
+            self._job.discovered = self._job.whole
+        # Half a fix would only be another bug.
+        partial = None if self._job.is_fix else self._find_partial(best)
         if self._has_stored_draft and not partial:
             # The next run would only come to the same end.
             self._save(Candidate("", ()), self._setup + UNFINISHED)
@@ -253,6 +333,21 @@ class Solver:
         shared = SolvedCode(targets, tuple(solved), proposal.candidate.code)
         return Solution(proposal.candidate, results, shared=shared)
 
+    def _accept_fix(self, proposal: Proposal, results: Mapping[str, TestResult]) -> Solution:
+        """Enter a fix that has passed its tests in the record and the store."""
+        record, candidate = self._record, proposal.candidate
+        record.targets = record.solved_targets = changed_targets(candidate)
+        record.diff = "".join(diff(edit, self._root) for edit in candidate.edits)
+        shared = SolvedCode((), (), self._save_fix(proposal), tuple(record.targets))
+        return Solution(candidate, results, shared=shared, is_fix=True)
+
+    def _save_fix(self, proposal: Proposal) -> str:
+        """Store a fix, and return it in its stored form."""
+        # An attempt from before the problem became a fix may pass when it is given longer.
+        stored = with_hunks(proposal, hunks(proposal)).stored
+        self._save(replace(proposal.candidate, code=stored), self._fix_setup)
+        return stored
+
     def _save_unfinished(self, draft: Proposal) -> None:
         self._has_stored_draft = True
         self._save(draft.candidate, self._setup + UNFINISHED)
@@ -260,7 +355,7 @@ class Solver:
     def _save(self, candidate: Candidate, setup: str) -> None:
         try:
             docstrings = docstrings_of([edit.module for edit in candidate.edits])
-            self._store.save(self._record.id, setup, docstrings, candidate.code)
+            self._store.save(self._id, setup, docstrings, candidate.code)
         except StoreError as error:
             self._record.warn(f"the solution was not stored: {error}")
 

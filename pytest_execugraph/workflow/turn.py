@@ -89,6 +89,8 @@ class AgentTurn:
         call = self._calls.get(reply.text)
         kept = call.kept.proposal if call and call.kept else None
         modules, base = self._job.discovered.problem.modules, self._state.proposal or kept
+        if not base and self._job.as_stubs:
+            base = self._job.as_stubs[1].proposal  # A reply may be for the bug alone.
         prefill, background = self.text_of(reply).prefill, self._job.background
         known = self._job.context.imports
         proposal = propose(

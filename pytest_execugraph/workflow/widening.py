@@ -13,6 +13,7 @@ from pytest_execugraph.base.errors import UnusableReplyError
 from pytest_execugraph.base.problem import Target
 from pytest_execugraph.base.runs import TestResult
 from pytest_execugraph.editing import Proposal, propose
+from pytest_execugraph.workflow.fixing.stubs_and_bugs import changes_existing_code, may_become_a_fix
 from pytest_execugraph.workflow.job import Job
 from pytest_execugraph.workflow.state import ReplyText
 
@@ -50,8 +51,14 @@ def follow_stubs(job: Job, proposal: Proposal, reply: ReplyText) -> tuple[Propos
 def read_otherwise(job: Job, reply: ReplyText) -> Proposal | None:
     """Return what a reply with none of the targets has for the other stubs that the tests ran.
 
-    It may fill a base class's method, where discovery expected a subclass to override it.
+    It may fill a base class's method, where discovery expected a subclass to override it. Or it
+    may fix a bug, and then it goes with the best code for the targets so far.
     """
+    if job.is_fix:
+        return None
+    best = job.history.best
+    if best and may_become_a_fix(job, best) and changes_existing_code(job, best, reply):
+        return best.proposal
     tests = job.discovered.problem.tests
     ran = {test: job.results[test] for test in tests if test in job.results}
     written = patches.written_targets(job.background)

@@ -64,6 +64,9 @@ class FixFinder:
         stranded |= {t: baseline[t].message for t in stranded.keys() & {c.id for c in failing}}
         return DiscoveryResult([*problems, *_with_ids(fixes, problems)], passed_over, stranded)
 
+    def may_change(self, target: Target) -> bool:
+        return self._anywhere or self._named.covers(target)
+
     def located(
         self, found: DiscoveredProblem, results: Mapping[str, TestResult]
     ) -> DiscoveredProblem | None:

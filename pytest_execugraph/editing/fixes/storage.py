@@ -33,6 +33,14 @@ def is_stored_fix(text: str) -> bool:
     return text.startswith(_START)
 
 
+def stored_modules(text: str) -> set[str]:
+    """Return the names of the modules that a stored fix changes."""
+    try:
+        return {str(entry["module"]) for entry in json.loads(text)["execugraph_fix"]}
+    except (ValueError, TypeError, KeyError):
+        raise UnusableReplyError("The stored fix is damaged.") from None
+
+
 def dump(modules: Sequence[TargetModule], hunks: Sequence[Hunk]) -> str:
     """Return the text that ``load`` reads the hunks from."""
     by_name = {module.file.name: module for module in modules}

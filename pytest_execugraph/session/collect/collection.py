@@ -11,6 +11,7 @@ import pytest
 from pytest_execugraph.base.naming import relative_path
 from pytest_execugraph.discovery import CollectedTest
 from pytest_execugraph.discovery.collection_errors import CollectionErrors
+from pytest_execugraph.discovery.whole_suite import WholeSuite
 from pytest_execugraph.session.collect import placeholders
 from pytest_execugraph.session.collect.markers import read_marker
 from pytest_execugraph.session.collect.stand_ins import SkippedFile, WholeFile
@@ -19,6 +20,8 @@ from pytest_execugraph.source.project import ProjectIndex, marked_targets
 
 _MECHANICAL_MARKS = {"parametrize", "skip", "skipif", "xfail", "usefixtures", "filterwarnings"}
 _MECHANICAL_MARKS |= {"holdout", "synthesize", "asyncio", "anyio", "timeout", "hypothesis"}
+# With these, some tests may never have been collected.
+_NARROWING_OPTIONS = ("file_or_dir", "ignore", "ignore_glob", "lf")
 
 
 class Collection:
@@ -115,6 +118,14 @@ class Collection:
                 files.append(CollectedTest(id=name, path=path, plugins=plugins, whole_file=True))
         listed = {case.path for case in files}
         return [*(case for case in cases if case.path not in listed), *files]
+
+    def whole_suite(self, selected: Sequence[pytest.Item]) -> WholeSuite:
+        """Describe all the project's tests, be they selected or not."""
+        config, others = self._config, self.left_out(selected)
+        is_narrowed = any(config.getoption(name, None) for name in _NARROWING_OPTIONS)
+        from_root = config.invocation_params.dir == config.rootpath
+        is_all = from_root and not (others or is_narrowed)
+        return WholeSuite(self.index, [*self.cases(selected), *others], is_all_selected=is_all)
 
     def _plugins_for(self, folder: Path) -> tuple[Path, ...]:
         """Return the project's conftests and plugin files that apply in a folder."""

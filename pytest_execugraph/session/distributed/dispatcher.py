@@ -105,9 +105,10 @@ class Dispatcher:
 
     def _next_problem(self) -> list[Trial]:
         """Take the trials of the first problem that builds on none which is still to end."""
-        unfinished = {worker.trial.record.id for worker in self._pool.alive if worker.trial}
+        under_way = (worker.trial for worker in self._pool.alive if worker.trial)
+        unfinished = {trial.discovered.problem.id for trial in under_way}
         for trials in self._waiting:
-            problem = trials[0].record.id
+            problem = trials[0].discovered.problem.id
             if unfinished.isdisjoint(self._run.dependencies[problem]):
                 self._waiting.remove(trials)
                 return trials

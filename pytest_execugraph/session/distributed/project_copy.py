@@ -84,5 +84,8 @@ def with_own_modules(holder: _Holder, find: Callable[[list[Target]], list[Module
     targets = [Target(edit.module.name, "", "missing") for edit in candidate.edits]
     targets += [target for edit in candidate.edits for target in edit.module.targets]
     modules = {module.name: module for module in find(targets)}
-    edits = tuple(replace(edit, module=modules[edit.module.name]) for edit in candidate.edits)
-    return replace(holder, candidate=replace(candidate, edits=edits))
+    edits = []
+    for edit in candidate.edits:
+        own = replace(modules[edit.module.name], editable=edit.module.editable)
+        edits.append(replace(edit, module=own))
+    return replace(holder, candidate=replace(candidate, edits=tuple(edits)))

@@ -172,7 +172,9 @@ class Worker:
             status=self._send_status,
         )
         store = RemoteStore(channel, here, there)
-        self._solver = LocalSolver(self._config, items, settings, self._registry, store, options)
+        self._solver = LocalSolver(
+            self._config, self._collection, items, settings, self._registry, store, options
+        )
         self._solver.findings = findings
         self._solver.models.why_no_model = briefing.why_no_model
         return self._solver

@@ -45,9 +45,38 @@ def _fail_under(report: Report, minimum: float) -> Gate:
 
 
 def _no_regression(report: Report, baseline: Report) -> Gate:
-    """Compare by targets, since a new test can merge two problems or split one."""
+    """Compare by targets or by tests, since a new test can merge two problems or split one."""
     if not report.problems:
         return Gate(name="baseline", met=False, message="there were no problems to measure")
+    # A fix's id and targets depend on whether it is solved, and how. Only its tests stay the same.
+    has_fixes = report.setup.fix or baseline.setup.fix
+    shared, lost = (_by_tests if has_fixes else _by_targets)(report, baseline)
+    if lost:
+        message = f"no longer solved: {', '.join(dict.fromkeys(lost))}"
+        return Gate(name="baseline", met=False, message=message)
+    if not shared:
+        unit = "test" if has_fixes else "target"
+        message = f"no {unit} that is solved there is selected now, so nothing was compared"
+        return Gate(name="baseline", met=True, message=message)
+    message = f"{len(shared)} solved there and selected, none lost"
+    return Gate(name="baseline", met=True, message=message)
+
+
+def _by_tests(report: Report, baseline: Report) -> tuple[set[str], list[str]]:
+    """Return the baseline's solved problems that have a test in the report, and those lost."""
+    solved_before, solved_now = _solved(baseline), _solved(report)
+    earlier = {t: p.id for p in baseline.problems if solved_before[p.id] for t in p.tests}
+    shared, lost = set(), []
+    for problem in report.problems:
+        for was in (earlier[test] for test in problem.tests if test in earlier):
+            shared.add(was)
+            if not solved_now[problem.id]:
+                lost.append(was if was == problem.id else f"{was} (now in {problem.id})")
+    return shared, lost
+
+
+def _by_targets(report: Report, baseline: Report) -> tuple[set[str], list[str]]:
+    """Return the baseline's solved problems that have a target in the report, and those lost."""
     solved_before, solved_now = _solved(baseline), _solved(report)
     # By module: each target that the baseline solved, and the problem that it was part of.
     earlier = defaultdict(list)
@@ -63,14 +92,7 @@ def _no_regression(report: Report, baseline: Report) -> Gate:
                 shared.add(was)
                 if (module, name) not in safe:
                     lost.append(was if was == problem.id else f"{was} (now in {problem.id})")
-    if lost:
-        message = f"no longer solved: {', '.join(dict.fromkeys(lost))}"
-        return Gate(name="baseline", met=False, message=message)
-    if not shared:
-        message = "no target that is solved there is selected now, so nothing was compared"
-        return Gate(name="baseline", met=True, message=message)
-    message = f"{len(shared)} solved there and selected, none lost"
-    return Gate(name="baseline", met=True, message=message)
+    return shared, lost
 
 
 def _targets(problem: ProblemRecord) -> list[tuple[str, str]]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from pytest_execugraph.base.naming import first_few
+from pytest_execugraph.base.problem import is_fix
 from pytest_execugraph.base.runs import TestResult
 from pytest_execugraph.reports.model import ProblemRecord
 from pytest_execugraph.session.replay.loop import Replay
@@ -85,7 +86,8 @@ def _results(
     problem: ProblemResult, baseline: Mapping[str, TestResult]
 ) -> Iterator[tuple[str, dict[str, TestResult]]]:
     """Yield each node id of a problem, with the results to show in its place."""
-    discovered, record, known = problem.discovered, problem.record, _known_results(problem)
+    discovered, record = problem.discovered, problem.record
+    known = _known_results(problem, baseline)
     needing = {case.id: case for case in discovered.needing}
     shown: dict[str, dict[str, TestResult]] = {}
     for entry in discovered.all_tests:
@@ -108,8 +110,15 @@ def _results(
     yield from shown.items()
 
 
-def _known_results(problem: ProblemResult) -> Mapping[str, TestResult]:
-    """Return the final candidate's results. After a partial write, only what holds has passed."""
+def _known_results(
+    problem: ProblemResult, baseline: Mapping[str, TestResult]
+) -> Mapping[str, TestResult]:
+    """Return the final candidate's results. After a partial write, only what holds has passed.
+
+    A bug that is not fixed shows as it does under plain pytest, which says more than a wrong guess.
+    """
+    if is_fix(problem.discovered.problem.modules) and problem.record.status == "unsolved":
+        return {test: baseline[test] for test in problem.discovered.all_tests if test in baseline}
     results, written = problem.solution.results, problem.solution.partial
     if not (written and problem.record.written):
         return results

@@ -4,6 +4,7 @@ import math
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import pytest
@@ -14,14 +15,19 @@ from pytest_execugraph.base.runs import Selection
 from pytest_execugraph.base.settings import Settings
 from pytest_execugraph.base.verdict import Attempt
 from pytest_execugraph.discovery import DiscoveredProblem, Findings
+from pytest_execugraph.discovery.whole_suite import WholeSuite
 from pytest_execugraph.evaluator import Evaluator
+from pytest_execugraph.evaluator.regressions import RegressionSearch
 from pytest_execugraph.registry import Registry
+from pytest_execugraph.session.collect.collection import Collection
 from pytest_execugraph.session.collect.project import read_invocation
+from pytest_execugraph.session.libraries import project_imports
 from pytest_execugraph.session.replay.plan import stale_mark_advice
 from pytest_execugraph.session.run.budget import limited_to
 from pytest_execugraph.session.run.models import ModelConnections
 from pytest_execugraph.session.trials import Trial
 from pytest_execugraph.store import Storage
+from pytest_execugraph.workflow.fixing.regressions import RegressionCheck
 from pytest_execugraph.workflow.history import History
 from pytest_execugraph.workflow.job import Job
 from pytest_execugraph.workflow.resolution import ResolvedWorkflow, resolve_workflow
@@ -32,12 +38,14 @@ from pytest_execugraph.workflow.solver import Solution, Solver
 class LocalSolver:
     """Owns this process's models and sandbox.
 
-    ``items`` are the selected tests by node id. The settings are added to ``options``.
+    ``items`` are the selected tests by node id, out of the ``collection``. The settings are added
+    to ``options``.
     """
 
     def __init__(
         self,
         config: pytest.Config,
+        collection: Collection,
         items: Mapping[str, pytest.Item],
         settings: Settings,
         registry: Registry,
@@ -45,6 +53,7 @@ class LocalSolver:
         options: BackendOptions,
     ) -> None:
         self._root = config.rootpath
+        self._collection = collection
         self._items = items
         self._settings = settings
         self._registry = registry
@@ -59,6 +68,7 @@ class LocalSolver:
         # Set once discovery is over.
         self.findings: Findings | None = None
         self._solutions: dict[int, SharedSolutions] = {}  # by trial
+        self._suite: WholeSuite | None = None
         self.models = ModelConnections(settings, options)
         self.evaluator = Evaluator(read_invocation(config, sys.path), settings.sandbox)
 
@@ -70,6 +80,18 @@ class LocalSolver:
         """Refuse a model or a workflow that some problem's folder lacks, before any work."""
         for discovered in discovered_problems:
             self._workflow_for(self.hooks_for(discovered), self._settings)
+
+    @cached_property
+    def regression_search(self) -> RegressionSearch:
+        """What is known of the project's other tests. All the fixes of this process add to it."""
+        assert self.findings
+        return self.evaluator.regression_search(self.findings.baseline)
+
+    def _whole_suite(self) -> WholeSuite:
+        if self._suite is None:
+            with project_imports():
+                self._suite = self._collection.whole_suite(list(self._items.values()))
+        return self._suite
 
     def share(self, trial: int, solution: SolvedCode) -> None:
         """Let the problems of a trial build on a solution."""
@@ -112,6 +134,9 @@ class LocalSolver:
             settings=settings,
             connections=self.models.for_agents(workflow, self._registry.catalog(hooks).backends),
             evaluator=self.evaluator,
+            regressions=RegressionCheck(
+                self._whole_suite, self.regression_search, settings.recheck
+            ),
             slowest_test=max((result.seconds for result in before), default=0.0),
             record=record,
             status=progress,

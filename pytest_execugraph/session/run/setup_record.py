@@ -24,6 +24,7 @@ def describe_setup(
         model=models.describe(models.spec) if models.spec else None,
         agent_models={a: models.describe(spec) for a, spec in settings.agent_models.items()},
         replayed=any(spec.startswith("replay:") for spec in models.specs),
+        fix=settings.fixes,
         workflow=settings.workflow,
         agents=[agent.name for agent in workflow.agents] if workflow else [],
         retries=workflow.retries if workflow else settings.retries,

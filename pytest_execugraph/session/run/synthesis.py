@@ -37,7 +37,7 @@ from pytest_execugraph.session.run.budget import RunBudget, expected_effort, lim
 from pytest_execugraph.session.run.local_solver import LocalSolver
 from pytest_execugraph.session.run.setup_record import describe_setup
 from pytest_execugraph.session.settings import usage_errors
-from pytest_execugraph.session.trials import ProblemResult, Trial, trials_of
+from pytest_execugraph.session.trials import ProblemResult, Trial, name_fixes, trials_of
 from pytest_execugraph.session.write.merging import edits_of
 from pytest_execugraph.session.write.writer import SolutionWriter
 from pytest_execugraph.store import Store
@@ -73,7 +73,9 @@ class SynthesisRun:
         self.store = Store(settings.store_in or config.rootpath)
         items = {item.nodeid: item for item in session.items}
         options = BackendOptions(say=self.say, status=self.terminal.status)
-        self.solver = LocalSolver(config, items, settings, registry, self.store, options)
+        self.solver = LocalSolver(
+            config, collection, items, settings, registry, self.store, options
+        )
         self.scan = StaticScan(collection.index, [])
         self.sandboxes: set[str] = set()
         self.baseline: dict[str, TestResult] = {}
@@ -173,7 +175,7 @@ class SynthesisRun:
         self.terminal.paragraph(f"execugraph: {line}")
 
     def status(self, trial: Trial, text: str) -> None:
-        problem = trial.record.id
+        problem = trial.discovered.problem.id
         self.terminal.status(f"[{self._positions[problem]}/{len(self._trials)}] {problem}, {text}")
 
     def started(self, trial: Trial) -> None:
@@ -184,6 +186,8 @@ class SynthesisRun:
 
     def ended(self, trial: Trial) -> None:
         record = trial.record
+        if self.settings.fixes:
+            name_fixes(self._trials.values())
         self._emit(trial, "problem_end", result=record.model_dump(mode="json"))
         if trial.solution:
             number = f" #{record.trial}" if self.settings.trials > 1 else ""
@@ -194,7 +198,8 @@ class SynthesisRun:
         results = self.results
         if self.settings.write and any(result.to_write for result in results):
             self.terminal.status("checking the project's tests with the solutions in place")
-            recheck = self.solver.evaluator.recheck(self.settings.recheck, self._near(results))
+            near, hanging = self._near(results), self._hanging(results)
+            recheck = self.solver.evaluator.recheck(self.settings.recheck, near, hanging)
             self.writing = SolutionWriter(recheck, self.settings.min_coverage).write(results)
         self.replays, self.excused = plan_replays(results, self.baseline, self.discovery.stranded)
         self.replays = mended_by_write(self.baseline, self.writing.passed) | self.replays
@@ -214,6 +219,12 @@ class SynthesisRun:
             others = StaticScan(self.scan.index, self._collection.left_out(self._session.items))
             cases = [*self.scan.users(modules), *others.users(modules)]
         return {case.id.partition("::")[0] for case in cases}
+
+    def _hanging(self, results: list[ProblemResult]) -> list[str]:
+        """Return the tests of unsolved fixes that hang, and would each use up a whole timeout."""
+        unsolved = (each.discovered for each in results if not each.solved)
+        tests = (case.id for found in unsolved if found.suspects for case in found.needing)
+        return [test for test in tests if test in self.baseline and self.baseline[test].timed_out]
 
     def run_tests(self, items: list[pytest.Item]) -> None:
         """Replay the problems' tests, and run the others."""

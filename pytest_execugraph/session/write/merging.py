@@ -1,6 +1,7 @@
 """Joins the edits of problems that change the same file.
 
-That happens when one has run into a stub in another's module, or both into a third.
+That happens when one has run into a stub in another's module, or both into a third, and
+when a fix is in a file with another fix or with stubs.
 """
 
 from collections.abc import Sequence
@@ -8,7 +9,7 @@ from itertools import chain
 from pathlib import Path
 
 from pytest_execugraph.base.problem import Edit, Module
-from pytest_execugraph.editing import Proposal, propose
+from pytest_execugraph.editing import Proposal, merge, propose
 from pytest_execugraph.session.trials import ProblemResult
 
 
@@ -19,7 +20,7 @@ def edits_of(problem: ProblemResult) -> tuple[Edit, ...]:
 
 
 def sharing_files(problems: Sequence[ProblemResult]) -> list[list[ProblemResult]]:
-    """Return the problems in groups, such that no two groups have targets in the same file."""
+    """Return the problems in groups, such that no two groups write code into the same file."""
     group_of: dict[Path, list[ProblemResult]] = {}
     for problem in problems:
         met = {id(group_of[p]): group_of[p] for p in _paths(problem) if p in group_of}
@@ -36,6 +37,9 @@ def merged_edits(group: Sequence[ProblemResult]) -> list[Edit]:
     """
     if len(group) == 1:
         return list(edits_of(group[0]))
+    if fixes := [problem for problem in group if problem.solution.is_fix]:
+        stubs = merged_edits([problem for problem in group if not problem.solution.is_fix])
+        return merge([*stubs, *(edit for problem in fixes for edit in edits_of(problem))])
     merged: Proposal | None = None
     for problem in group:
         merged = _added(merged, problem, [edit.module for edit in edits_of(problem)])
@@ -53,5 +57,10 @@ def _added(merged: Proposal | None, problem: ProblemResult, files: Sequence[Modu
     return propose(files, code, background=merged.patch if merged else ()).whole()
 
 
+def has_code(edit: Edit) -> bool:
+    """Return False for the empty ``__init__.py`` of a new package."""
+    return bool(edit.module.targets) or edit.module.editable
+
+
 def _paths(problem: ProblemResult) -> list[Path]:
-    return [edit.module.path for edit in edits_of(problem) if edit.module.targets]
+    return [edit.module.path for edit in edits_of(problem) if has_code(edit)]

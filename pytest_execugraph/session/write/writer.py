@@ -11,7 +11,7 @@ from pytest_execugraph.reports.wording import count, shorten
 from pytest_execugraph.reports.write_result import WriteResult
 from pytest_execugraph.session.replay.plan import stale_mark_advice
 from pytest_execugraph.session.trials import ProblemResult
-from pytest_execugraph.session.write.merging import merged_edits, sharing_files
+from pytest_execugraph.session.write.merging import has_code, merged_edits, sharing_files
 
 _NAMED = 10
 _ERROR_CHARACTERS = 200
@@ -80,7 +80,8 @@ class SolutionWriter:
         try:
             edits = _edits(together)
         except UnusableReplyError as error:
-            return f"it cannot be joined with another solution for the same file: {error}"
+            reason = f"it cannot be joined with another solution for the same file: {error}"
+            return f"{reason.rstrip('.')}. Run again once that one is written"
         run = self._recheck.run(edits, _passed(together), self._waiting)
         self._first_run = self._first_run or run
         if run.broken:
@@ -92,7 +93,7 @@ class SolutionWriter:
         made = set()
         for group in sharing_files(problems):
             # Two problems can both bring the `__init__.py` of a new package.
-            edits = [e for e in _edits(group) if e.module.targets or e.module.path not in made]
+            edits = [e for e in _edits(group) if has_code(e) or e.module.path not in made]
             try:
                 write(edits)
             except WriteRefusedError as error:
@@ -108,7 +109,9 @@ def _unproven_targets(problems: Sequence[ProblemResult]) -> dict[str, str]:
     """Return the targets that their own problems have failed on, each with that problem's id."""
     found = {}
     for problem in (each for each in problems if not each.solved):
-        own = {f"{t.module}:{t.name}" for t in problem.discovered.problem.targets}
+        # A suspect of an unsolved fix is only a guess, so another fix may well change it.
+        targets = (t for t in problem.discovered.problem.targets if t.kind != "suspect")
+        own = {f"{target.module}:{target.name}" for target in targets}
         found.update(dict.fromkeys(own - set(problem.record.solved_targets), problem.record.id))
     return found
 
@@ -151,7 +154,7 @@ def _passed(problems: Sequence[ProblemResult]) -> list[str]:
 
 
 def _edits(problems: Sequence[ProblemResult]) -> list[Edit]:
-    """Return one edit for each file. One with targets wins over an empty ``__init__.py``."""
+    """Return one edit for each file. One with code wins over an empty ``__init__.py``."""
     edits = [edit for group in sharing_files(problems) for edit in merged_edits(group)]
-    edits.sort(key=lambda edit: bool(edit.module.targets))
+    edits.sort(key=has_code)
     return list({edit.module.path: edit for edit in edits}.values())

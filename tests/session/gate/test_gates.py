@@ -163,3 +163,20 @@ def test_a_damaged_baseline_is_refused_before_any_work(half, content, cause):
     result = half.synthesize("--synth-baseline=before.json")
     assert result.exit == 4 and cause in result.output, result
     assert half.model.requests == []
+
+
+@pytest.mark.parametrize(
+    ("name", "status", "test", "message"),
+    [
+        ("cart", "unsolved", "t::limit", "no longer solved: rates (now in cart)"),
+        ("cart", "solved", "t::limit", "1 solved there and selected, none lost"),
+        ("rates", "unsolved", "t::new", "no test that is solved there is selected now"),
+    ],
+)
+def test_a_baseline_follows_a_fix_by_its_tests(name, status, test, message):
+    def report(name, status, test):
+        problems = [ProblemRecord(id=name, status=status, targets=[f"{name}:f"], tests=[test])]
+        return Report(format=1, setup={"fix": True}, summary=summarize(problems), problems=problems)
+
+    (gate,) = judge(report(name, status, test), Settings(), report("rates", "solved", "t::limit"))
+    assert gate.message.startswith(message) and gate.met == ("longer" not in message)
