@@ -51,6 +51,7 @@ def bodies(body, error=""):
         ("return a and b", "return a or b"),
         ("return (a  # or so\n    + b)", "return (a  # or so\n    - b)"),
         ("a += b", "a -= b"),
+        ("a |= b", "a &= b"),
         ("return not a", "return a"),
         ("if a.ok: return 1", "if not a.ok: return 1"),
         ("return range(1, a)", "return range(1, a + 1)"),

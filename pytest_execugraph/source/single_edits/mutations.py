@@ -36,10 +36,11 @@ _OPERATORS = {
     "^": ("&", "|"),
     "<<": (">>",),
     ">>": ("<<",),
-    "+=": ("-=", "="),
-    "-=": ("+=",),
-    "*=": ("+=",),
-    "/=": ("//=",),
+}
+# An augmented assignment is mistaken like its operator, or for a plain one.
+_OPERATORS |= {
+    f"{each}=": (*(f"{other}=" for other in _OPERATORS[each]), "=")
+    for each in ("+", "-", "*", "/", "//", "%", "&", "|", "^", "<<", ">>")
 }
 _PAIRS = (
     ("True", "False"),
