@@ -21,7 +21,9 @@ _WINDOW = 10**9
 class ReplayBackend(Backend):
     """Gives the Generator a problem's replies in order, and the last again when they run out.
 
-    Other agents, and problems without a record, get an empty reply.
+    A record names its problem by the id, or by the file of a failing test. The file suits a fix,
+    whose id is that of its first suspect until it is solved. Other agents, and problems without a
+    record, get an empty reply.
     """
 
     scheme = "replay"
@@ -49,7 +51,8 @@ class ReplayBackend(Backend):
         return ModelInfo(context_tokens=_WINDOW, digest=digest.hexdigest())
 
     def complete(self, request: Request, more: Callable[[str], bool]) -> Reply:
-        replies = self._replies.get(request.problem)
+        names = [request.problem, *(test.partition("::")[0] for test in request.tests)]
+        replies = next((self._replies[name] for name in names if name in self._replies), None)
         if request.agent != "generator" or not replies:
             return Reply("")
         return Reply(replies.popleft() if len(replies) > 1 else replies[0])

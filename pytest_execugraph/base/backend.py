@@ -17,7 +17,8 @@ class Request:
 
     ``prefill`` is the start of the reply, for a backend that can continue one. The reply's text
     never includes it; a backend that cannot prefill ignores it. ``schema`` is a JSON schema for
-    constrained decoding, where the backend has that. ``problem`` and ``agent`` say who is asking.
+    constrained decoding, where the backend has that. ``problem`` and ``agent`` say who is asking,
+    and ``tests`` has the node ids of that problem's failing tests.
     """
 
     prompt: str
@@ -29,6 +30,7 @@ class Request:
     schema: Mapping[str, Any] | None = None
     problem: str = ""
     agent: str = ""
+    tests: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,7 @@ def build(out, fixed=False):
     copy_solved_webapps(out)
     shutil.copytree(HERE / "tests", out / "tests", dirs_exist_ok=True)
     replies = []
-    for bug in read_bugs().values():
+    for test_file, bug in read_bugs().items():
         faults, changes = bug.get("fault", []), bug.get("change", [])
         modules = sorted({edit["module"] for edit in [*faults, *changes]})
         blocks = []
@@ -47,7 +47,7 @@ def build(out, fixed=False):
             reference = apply(changes, module, source)
             (out / file).write_text(reference if fixed else apply(faults, module, source), "utf-8")
             blocks.append(f"```python\n# module: {module}\n{reference}```")
-        replies.append(json.dumps({"problem": "+".join(modules), "reply": "\n\n".join(blocks)}))
+        replies.append(json.dumps({"problem": test_file, "reply": "\n\n".join(blocks)}))
         for test in bug.get("untested", []):
             remove_test(out, test)
     (out / "references.jsonl").write_text("\n".join(replies) + "\n", "utf-8")

@@ -26,6 +26,13 @@ def test_replies_come_in_order_and_the_last_repeats(connect, file):
     assert [reply(replay, problem) for problem in "aabac"] == ["1", "2", "x", "2", ""]
 
 
+def test_a_record_may_name_the_file_of_a_failing_test(connect, file):
+    file.write_text("\n".join(lines(("tests/test_b.py", "by file"), ("a", "by id"))))
+    replay, tests = connect(f"replay:{file}"), ("test_a.py::test_1", "tests/test_b.py::T::test_2")
+    requests = [Request(prompt="?", problem=name, agent="generator", tests=tests) for name in "ab"]
+    assert [replay.ask(request, bool).text for request in requests] == ["by id", "by file"]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_reads_files_as_editors_save_them(connect, file, encoding):
     file.write_bytes("\r\n \r\n".join([*lines(("a", "é\u2028"), ("b", "")), ""]).encode(encoding))

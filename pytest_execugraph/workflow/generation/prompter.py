@@ -208,6 +208,7 @@ class Prompter:
             seed=job.seed + self._calls - 1,
             problem=job.discovered.problem.id,
             agent=step.agent,
+            tests=job.discovered.problem.tests,
         )
 
     def _opening(self, targets: tuple[Target, ...]) -> str:
