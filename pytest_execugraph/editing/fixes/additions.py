@@ -40,31 +40,26 @@ def with_additions(module: TargetModule, additions: Sequence[Snippet]) -> Target
         names[each] = (names[each] | subjects(each.node)).intersection(new)
     patch = ModulePatch(read_module(replace(module.file, targets=missing)), additions=names)
     slots = {each: slot for each in additions if (slot := _slot(each, module, new)) is not None}
-    placements = arrange(patch, slots)
-    changes = []
-    for each in list(placements):
-        # A registration joins those above it, with no blank row between.
-        is_first = not any(
-            other.slot == each.slot for other in placements[: placements.index(each)]
-        )
-        is_simple = not hasattr(each.snippet.node, "body")
-        if (
-            is_first
-            and is_simple
-            and each.slot
-            and _goes_on(module.body[each.slot - 1], each.snippet.node)
-        ):
-            text = reindent(each.snippet.text, "", module.unit)
-            changes.append(after_statement(module, each.slot - 1, f"\n{text}"))
-            placements.remove(each)
-    return module_with(module, [*changes, *top_level_changes(patch, placements)])
+    joining, apart = [], []
+    taken = {0}  # the slots in which a statement can no longer follow one of the module's own
+    for placement in arrange(patch, slots):
+        slot, snippet = placement.slot, placement.snippet
+        if slot not in taken and _goes_on(module.body[slot - 1], snippet.node):
+            text = reindent(snippet.text, "", module.unit)
+            joining.append(after_statement(module, slot - 1, f"\n{text}"))
+        else:
+            apart.append(placement)
+            taken.add(slot)
+    return module_with(module, [*joining, *top_level_changes(patch, apart)])
 
 
 def _goes_on(previous: ast.stmt, node: ast.stmt) -> bool:
-    """Return True if a statement is more of what the one before it does."""
+    """Return True if a statement is more of what the one before does, and needs no blank row."""
     if isinstance(previous, AssignmentNode) and isinstance(node, AssignmentNode):
         return True
-    is_simple = not hasattr(previous, "body") and not isinstance(previous, ImportNode)
+    is_simple = not (hasattr(previous, "body") or hasattr(node, "body")) and not isinstance(
+        previous, ImportNode
+    )
     return is_simple and bool(subjects(node) & (subjects(previous) | bound([previous])))
 
 

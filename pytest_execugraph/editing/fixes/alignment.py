@@ -68,8 +68,10 @@ def likeness(one: Sequence[Hashable], other: Sequence[Hashable]) -> float:
 
 
 def _is_lone_string(node: object) -> bool:
-    is_constant = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-    return is_constant and isinstance(node.value.value, str | bytes)  # type: ignore[attr-defined]
+    match node:
+        case ast.Expr(ast.Constant(str() | bytes())):
+            return True
+    return False
 
 
 class _Side:
@@ -126,7 +128,8 @@ def _inside(
 ) -> Iterator[_Anchor]:
     """Yield the anchors inside the statements that are of one kind, or have one name."""
     kinds = [[getattr(each, "name", type(each)) for each in side] for side in (old, new)]
-    for start, other, size in SequenceMatcher(None, *kinds, autojunk=False).get_matching_blocks():
+    matcher = SequenceMatcher(None, kinds[0], kinds[1], autojunk=False)
+    for start, other, size in matcher.get_matching_blocks():
         for own, theirs in zip(old[start : start + size], new[other : other + size], strict=True):
             spans = before.span(own, own), after.span(theirs, theirs)
             # No line of a definition is paired with one of its neighbour's.
@@ -150,7 +153,7 @@ def align_lines(old: Sequence[Line], new: Sequence[Line]) -> list[Step]:
     """Return the steps between two runs of lines, which are compared one by one."""
     steps: list[Step] = []
     meanings = [[line.meaning for line in side] for side in (old, new)]
-    matcher = SequenceMatcher(None, *meanings, autojunk=False)
+    matcher = SequenceMatcher(None, meanings[0], meanings[1], autojunk=False)
     for tag, old_start, old_end, new_start, new_end in matcher.get_opcodes():
         own, theirs = old[old_start:old_end], new[new_start:new_end]
         if tag == "equal":

@@ -162,7 +162,7 @@ def _identity(node: ast.stmt) -> Hashable:
         case ast.Expr(ast.Call() as call):
             return _leading(call)
         case ast.If(test) | ast.While(test):
-            return type(node), shape(test)
+            return type(node).__name__, shape(test)
         case ast.For(target, iterable):
             return shape([target, iterable])
         case ast.Try():

@@ -149,7 +149,7 @@ class ImportRepair:
 
 def _called_or_read(nodes: Sequence[ast.stmt]) -> set[str]:
     """Return the names that statements use outside their annotations."""
-    in_annotations = set()
+    in_annotations: set[ast.AST] = set()
     everything = [each for node in nodes for each in ast.walk(node)]
     for each in everything:
         if annotation := getattr(each, "annotation", None) or getattr(each, "returns", None):

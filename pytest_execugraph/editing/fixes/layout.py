@@ -103,7 +103,8 @@ class _Writer:
         for step in steps:
             if not step.old and step.new[0].meaning in removed:
                 self._origins[step.new[0]] = removed.pop(step.new[0].meaning)
-        self._comments = set()  # those above the lines that stay, which a draft may put elsewhere
+        # The comments above the lines that stay, which a draft may have elsewhere.
+        self._comments: set[str] = set()
         for step in steps:
             for line in step.old if step.new else ():
                 self._comments.update(map(str.strip, line.gap))

@@ -120,7 +120,7 @@ def _best_reading(
     reply: str, prefill: str, starts: Sequence[TargetModule], originals: Sequence[TargetModule]
 ) -> Destinations:
     """Return the plans of the first reading that has code for the modules."""
-    comments = set()
+    comments: set[str] = set()
     for module in starts:
         comments.update(row.strip() for row in module.code.lines if "#" in row)
     fallback, errors = None, []

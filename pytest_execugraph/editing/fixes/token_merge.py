@@ -203,6 +203,8 @@ def _in_place(own: _Tokens, old: range, theirs: _Tokens, new: range) -> str:
         if "\n" in before and "\n" in after:  # whole rows go
             return before.partition("\n")[0] + "\n" + after.partition("\n")[2]
         return after if "\n" in after else before if "\n" in before else ahead
+    if len(old) == len(new) == 1 and text[-1].isalnum() == own.text(old)[-1].isalnum():
+        return before + text + after
     if old:
         return (before if "\n" in before else ahead) + text + (after if "\n" in after else behind)
     if "\n" not in before:
