@@ -29,6 +29,7 @@ def search(old, new):
         f"shop/rates.py\n```python\n{search(OLD, NEW)}```",
         search(f"flat = 490\n{OLD}\n    return 0", f"flat = 490\n{NEW}\n    return 0"),
         search(f"{OLD}\n        return 0", f"{NEW}\n        return 0"),
+        f"```diff\n-made_up()\n+{NEW}\n```\nIn full:\n```python\n{MENDED}```",
         search("cents > FREE_FROM", "cents >= FREE_FROM"),
         f"SEARCH:\n```python\n{OLD}\n```\nREPLACE:\n```python\n{NEW}\n```\nDone.",
     ],

@@ -125,7 +125,8 @@ def _may_come_alone(snippet: Snippet, inner: Counterpart) -> bool:
     if isinstance(node, FunctionNode) and isinstance(own, FunctionNode):
         if inner.owner in inner.module.classes:
             return syntax.is_method(node) or "staticmethod" in syntax.decorator_names(own)
-        return inner.is_in_target or bool(own.decorator_list)
+        is_alike = syntax.parameter_names(node) == syntax.parameter_names(own)
+        return inner.is_in_target or is_alike or bool(own.decorator_list)
     holds_target = any(name.startswith(f"{inner.owner}.") for name in inner.module.target_names)
     return inner.is_in_target or holds_target or bool(snippet.code.indent(node))
 

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Container, Iterator, Sequence
+from typing import NamedTuple
 
 from pytest_execugraph.base.errors import UnusableReplyError
 from pytest_execugraph.editing.fixes.alignment import ALIKE, Step, align_lines, line_likeness
@@ -81,21 +82,63 @@ def is_paired(step: Step) -> bool:
     return step.new[0].code != _MARKER and line_likeness(step.old[0], step.new[0]) >= ALIKE
 
 
+class _Run(NamedTuple):
+    """The old and the new lines that lie between two pairs, and the pair after them."""
+
+    old: list[Line]
+    new: list[Line]
+    pair: Step
+
+    @property
+    def markers(self) -> list[int]:
+        return [index for index, line in enumerate(self.new) if line.code == _MARKER]
+
+    @property
+    def is_unclear(self) -> bool:
+        """True if it has new lines between two markers, which could go anywhere."""
+        markers = self.markers
+        return bool(self.old and markers) and markers[-1] - markers[0] >= len(markers)
+
+    @property
+    def oddities(self) -> int:
+        """Count the old lines that it repeats, or changes and indents. A lost one counts twice."""
+        meanings = {line.meaning for line in self.new}
+        repeated = sum(line.meaning in meanings for line in self.old)
+        count = repeated if self.markers else 2 * len(self.old)
+        pair = self.pair
+        return count + (pair.kind == "changed" and pair.new[0].depth > pair.old[0].depth)
+
+
+def _likeliest_runs(steps: Sequence[Step]) -> list[_Run]:
+    """Split steps at their pairs, of which some may be chance, as a new guard's ``return`` is."""
+    loose = [step for step in steps if is_paired(step)]
+    exact = [step for step in loose if step.kind == "same" or step.new[0].defines]
+    headers = [step for step in loose if step.new[0].defines or step.new[0].is_decorator]
+    options = []
+    for pairs in (loose, exact, headers):
+        runs, old, new = [], list[Line](), list[Line]()
+        for step in steps:
+            if step in pairs:
+                runs.append(_Run(old, new, step))
+                old, new = [], []
+            else:
+                old, new = [*old, *step.old], [*new, *step.new]
+        runs.append(_Run(old, new, Step("same")))
+        if not any(run.is_unclear for run in runs):
+            options.append(runs)
+    if not options:
+        raise UnusableReplyError(
+            "It is not clear where the new lines go. Write the whole definition, with no `...`."
+        )
+    return min(options, key=lambda runs: sum(run.oddities for run in runs))
+
+
 def _statements(steps: Sequence[Step]) -> Iterator[str]:
     """Yield the new lines, with the old ones that are missing beside a marker in its place."""
-    old: list[Line] = []  # the lines since the last pair
-    new: list[Line] = []
     offset = 0  # how much deeper the file's lines are than the reply shows them
-    for step in [*steps, Step("same")]:
-        if not is_paired(step):
-            old += step.old
-            new += step.new
-            continue
-        markers = [index for index, line in enumerate(new) if line.code == _MARKER]
-        if old and markers and markers[-1] - markers[0] >= len(markers):
-            raise UnusableReplyError(
-                "It is not clear where the new lines go. Write the whole definition, with no `...`."
-            )
+    for run in _likeliest_runs(steps):
+        old, new, pair = run
+        markers = run.markers
         for index, line in enumerate(new):
             if index not in markers:
                 yield _text(line, offset)
@@ -104,10 +147,9 @@ def _statements(steps: Sequence[Step]) -> Iterator[str]:
                 is_wrapped = index > 0 and new[index - 1].is_header
                 shift = line.depth + offset - old[0].depth if is_wrapped else 0
                 yield from (_text(each, shift) for each in old)
-                if step.old and step.new and not is_wrapped:
-                    offset = step.old[0].depth - step.new[0].depth
-        yield from (_text(line, offset) for line in step.new)
-        old, new = [], []
+                if pair.old and not is_wrapped:
+                    offset = pair.old[0].depth - pair.new[0].depth
+        yield from (_text(line, offset) for line in pair.new)
 
 
 def _text(line: Line, levels: int) -> str:

@@ -32,7 +32,8 @@ def member_changes(
         yield TextChange(code.colon(owner), code.end(owner), "\n" + text([*kept, *members]))
         return
     if body and syntax.is_filler(body):
-        yield TextChange(code.start(body[0]), code.end(body[-1]), text(members).lstrip())
+        end = code.row_end(code.last_row(body[-1]))
+        yield TextChange(code.start(body[0]), end, text(members).lstrip())
         return
     by_slot: dict[int, list[Snippet]] = {}
     for member in members:

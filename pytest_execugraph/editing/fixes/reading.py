@@ -20,9 +20,11 @@ from pytest_execugraph.editing.fixes.proposal import Fix, fix_of, hunks
 from pytest_execugraph.editing.proposals import Proposal
 from pytest_execugraph.editing.text_changes import TextChange
 from pytest_execugraph.replies.bodies import HEADER
+from pytest_execugraph.replies.fences import split_blocks
 from pytest_execugraph.replies.line_matching import edited_texts
 from pytest_execugraph.replies.shapes import Reading, readings
 from pytest_execugraph.source.known_imports import KnownImports
+from pytest_execugraph.source.syntax import is_python
 from pytest_execugraph.source.target_module import TargetModule, read_module
 
 _WHAT_TO_WRITE = "Write each definition that has to change in full, in one ```python block."
@@ -57,7 +59,15 @@ def read_fix(
         starts.append(module_in(Edit(module.file, content, frozenset())) if content else module)
 
     doubts, repairs, notes, cut_off = Doubts(extras), [], [], ""
-    if drafts := _from_line_edits(reply, prefill, starts, originals):
+    try:
+        drafts = _from_line_edits(reply, prefill, starts, originals)
+    except UnusableReplyError:
+        # Beside a diff that does not fit, a reply may have the result in full.
+        whole = [b.text for b in split_blocks(reply) if HEADER.search(b.text) and is_python(b.text)]
+        if not whole:
+            raise
+        drafts, reply, prefill = None, whole[-1], ""
+    if drafts:
         plans = [Plan(module) for module in starts]
     else:
         found = _best_reading(reply, prefill, starts, originals)

@@ -135,6 +135,27 @@ def test_the_forms_of_a_reply(prefill, reply):
     assert texts(fix_for(SHOP, reply, prefill=prefill)) == {"shop.rates": MENDED}
 
 
+@pytest.mark.parametrize(
+    ("body", "old", "new"),
+    [
+        (
+            "if not cents:\n        return 0\n    ...",
+            "    flat =",
+            "    if not cents:\n        return 0\n    flat =",
+        ),
+        ("# ... existing code ...\n    return flat + 1", "return flat", "return flat + 1"),
+        ("flat = 590\n    # the rest stays the same", "490", "590"),
+    ],
+)
+def test_code_that_a_reply_elides_stays(body, old, new):
+    assert fixed(RATES, f"def postage(cents):\n    {body}") == RATES.replace(old, new)
+
+
+def test_an_inner_function_may_come_alone():
+    source = "def adder(a):\n    def add(b):\n        # why\n        return a - b\n    return add\n"
+    assert fixed(source, "def add(b):\n    return a + b") == source.replace("a - b", "a + b")
+
+
 def test_a_repair_builds_on_the_earlier_attempt():
     first = fix_for(SHOP, POSTAGE)
     second = fix_for(SHOP, "def insured(cents):\n    return cents > 1", base=first)
