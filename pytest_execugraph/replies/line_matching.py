@@ -13,6 +13,7 @@ from itertools import product
 from pytest_execugraph.base.errors import UnusableReplyError
 from pytest_execugraph.replies.fences import TRIPLE_QUOTES, mask_strings
 from pytest_execugraph.replies.line_edits import LineEdit, line_edits
+from pytest_execugraph.source.secrets import mask_secrets
 from pytest_execugraph.source.syntax import is_python, parse, walk_definitions
 from pytest_execugraph.source.target_module import TargetModule
 from pytest_execugraph.source.text.indentation import indent_of
@@ -175,22 +176,16 @@ def _results(match: _Match, rows: Sequence[str]) -> Iterator[list[str]]:
     edit = match.edit
     # A diff's context often lacks its mark, so removed rows show best how far the new ones are off.
     removed = [index for index in match.rows if edit.rows[index][0] == "-"]
-    references = {}  # the file's indentation, by the width of the reply's
+    references: dict[int, str] = {}  # the file's indentation, by the width of the reply's
     for index in removed or match.rows:
         references.setdefault(_width(edit.rows[index][1]), indent_of(rows[match.rows[index]]))
-    added = [text for mark, text in edit.rows if mark == "+" and text.strip()]
-    first = (removed or list(match.rows))[0]
-    own, as_given = indent_of(rows[match.rows[first]]), {0: ""}
-    flush = {_width(added[0]): own} if added else as_given
-    if not removed and all(
-        _width(text) % len(match.module.unit.expandtabs(4)) == 0 for text in added
-    ):
-        options = (
-            [as_given, references] if edit.is_diff and _is_off_by_one(references) else [references]
-        )
-    else:
-        options = [references]
-    for option in (*options, as_given, flush, {1: ""}):
+    widths = [_width(text) for mark, text in edit.rows if mark == "+" and text.strip()]
+    as_given, after_a_blank = {0: ""}, {1: ""}
+    is_regular = all(width % _width(match.module.unit) == 0 for width in widths)
+    if not removed and is_regular and _is_off_by_one(references):
+        yield _with_edit(match, rows, as_given)
+    flush = {widths[0]: next(iter(references.values()))} if widths else as_given
+    for option in (references, as_given, flush, after_a_blank):
         yield _with_edit(match, rows, option)
 
 
@@ -265,11 +260,10 @@ def _within_a_row(
 
 def _not_found(edit: LineEdit, texts: dict[TargetModule, list[str]]) -> str:
     """Return feedback that quotes the first row which the code lacks, and the nearest one."""
-    own = {
-        key: row.strip()
-        for rows in texts.values()
-        for key, row in zip(_keys(rows), rows, strict=True)
-    }
+    own: dict[str, str] = {}
+    for module in texts:
+        rows = mask_secrets(module.code.text).split("\n")  # The feedback goes into a prompt.
+        own.update(zip(_keys(rows), map(str.strip, rows), strict=True))
     advice = "Copy the lines exactly, or write the whole definition."
     for key, row in zip(_keys(edit.old), edit.old, strict=True):
         if key and key not in own:

@@ -77,6 +77,11 @@ def test_an_edit_that_does_not_fit_gets_feedback(reply, feedback):
         propose([editable(source, "f")], reply)
 
 
+def test_feedback_quotes_no_secret():
+    with pytest.raises(UnusableReplyError, match=r'nearest is:\s+PASSWORD = "\*+"'):
+        propose([editable('PASSWORD = "made-up-1"\n')], search('PASSWORD = "x"', "PASSWORD = 1"))
+
+
 def test_code_that_only_looks_like_a_diff_is_code():
     reply = "def insured(cents):\n    return (\n- cents\n+ 1\n    )"
     assert "+ 1" in fixed(RATES, reply)

@@ -14,7 +14,7 @@ from pytest_execugraph.source.text.indentation import UNIT, indent_of
 from pytest_execugraph.source.text.snippets import ParsedCode
 
 _COMMENT = re.compile(
-    r"# *[(\[]?(?:(?:\.\.\.|…).*|.*(?:\.\.\.|…)[)\]]?"
+    r"# *[(\[]?(?:(?:\.\.\.|…).*|(?:existing|other|rest|same|more)\b.*(?:\.\.\.|…)[)\]]?"
     r"|(?:the )?(?:rest|remainder)(?: of| is| stays| remains| unchanged| as before)\b.*"
     r"|(?:existing|other|remaining|previous) (?:\w+ )?(?:code|logic|\w+s)(?: here)?\W*"
     r"|(?:[\w ]{0,40} )?(?:unchanged|as before|(?:stays?|remains?) the same|omitted\b.*)\W*)",

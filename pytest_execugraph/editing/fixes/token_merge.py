@@ -88,17 +88,17 @@ def merge_line(old: str, new: str) -> str:
     if len(own.words) > _MOST_TOKENS:
         return new
     options = []
-    for theirs in map(
-        _Tokens, _with_trailing_commas(new) if _TRAILING_COMMA.search(old) else [new]
-    ):
+    versions = _with_trailing_commas(new) if _TRAILING_COMMA.search(old) else [new]
+    for theirs in map(_Tokens, versions):
         if likeness(own.words, theirs.words) < _ALIKE and "#" not in old:
             continue
         # Brackets and commas that make no difference stay as the user has them.
         for indexes in (own.essential(), theirs.essential()), (own.indexes, theirs.indexes):
             found = _differences(own, theirs, *indexes)
-            needed = [
-                each for each in found if {own.text(each.old), theirs.text(each.new)} != {",", ""}
-            ]
+            needed = []
+            for each in found:
+                if {own.text(each.old), theirs.text(each.new)} != {",", ""}:
+                    needed.append(each)
             options += [(theirs, needed), (theirs, found)]
     options.sort(key=lambda option: sum(len(each.old) + len(each.new) for each in option[1]))
     for theirs, differences in options:
@@ -131,28 +131,19 @@ def _differences(
     """Compare some of the tokens. A difference covers whole items of a list, if it can."""
     words = [own.words[index] for index in old], [theirs.words[index] for index in new]
     opcodes = SequenceMatcher(None, *words, autojunk=False).get_opcodes()
+    # A difference may move into the equal tokens beside it, but not as far as its neighbour can.
+    room = [0, *((end - start - 1) // 2 for _, start, end, _, _ in opcodes), 0]
+    room[1], room[-2] = 2 * room[1], 2 * room[-2]  # The two ends are not shared.
     found = []
     for at, (tag, start, end, first, last) in enumerate(opcodes):
-        if tag == "equal":
-            continue
         step = 0
-        if tag != "replace":
-            # It may move into the equal tokens on either side, but not up to another difference.
-            sizes = [0, *(each[2] - each[1] for each in opcodes), 0]
-            before, after = (max(0, sizes[at + side] - 1) for side in (0, 2))
-            before, after = (
-                before if at < 2 else before // 2,
-                after if at + 2 >= len(opcodes) else after // 2,
-            )
-            if tag == "delete":
-                step = _slide(own, old, range(start, end), before, after)
-            else:
-                step = _slide(theirs, new, range(first, last), before, after)
-        found.append(
-            _Difference(
-                own.span(old, start + step, end + step), theirs.span(new, first + step, last + step)
-            )
-        )
+        if tag == "delete":
+            step = _slide(own, old, range(start, end), room[at], room[at + 2])
+        elif tag == "insert":
+            step = _slide(theirs, new, range(first, last), room[at], room[at + 2])
+        if tag != "equal":
+            removed = own.span(old, start + step, end + step)
+            found.append(_Difference(removed, theirs.span(new, first + step, last + step)))
     return found
 
 
