@@ -8,7 +8,7 @@ from pytest_execugraph.base.errors import TooLargeError
 from pytest_execugraph.base.problem import Target
 from pytest_execugraph.base.runs import TestResult
 from pytest_execugraph.discovery import DiscoveredProblem, Findings
-from pytest_execugraph.prompts.excerpt import Excerpt, location_of
+from pytest_execugraph.prompts.excerpt import Excerpt, Position, Priority, location_of
 from pytest_execugraph.prompts.facts import ProblemFacts
 from pytest_execugraph.prompts.fitting import fit
 from pytest_execugraph.prompts.layout import lay_out
@@ -20,6 +20,7 @@ from pytest_execugraph.source.known_imports import KnownImports
 from pytest_execugraph.source.module import walk
 
 _CHARACTERS_PER_TOKEN = 4
+_LIKELY = 0.6  # the least relevance of what a prompt for one line shows
 
 
 class PromptContext:
@@ -61,12 +62,15 @@ class PromptContext:
         with self._project_imports():
             return ProjectLookup(self._facts)
 
-    def render_without_bodies(
-        self, tokens: int, count: Callable[[str], int], allowance: int
-    ) -> str:
-        """Return the best of what stands around a fix's suspects, without their own code."""
+    def render_for_lines(self, tokens: int, count: Callable[[str], int], allowance: int) -> str:
+        """Return what a fix's suspects are most likely to use, without their own code or tests."""
         own = set(map(location_of, self._facts.definitions.values()))
-        others = [excerpt for excerpt in self._others() if excerpt.location not in own]
+        others = []
+        for excerpt in self._others():
+            is_wanted = excerpt.priority < Priority.USEFUL or excerpt.relevance >= _LIKELY
+            is_test = excerpt.section.position == Position.AFTER_TASK
+            if is_wanted and not is_test and excerpt.location not in own:
+                others.append(excerpt)
         return lay_out(self._facts.problem, fit([], others, tokens, allowance, count))
 
     def render(

@@ -6,6 +6,7 @@ A *line* is a logical one: a simple statement, or the header of a block, however
 import ast
 import tokenize
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from pytest_execugraph.base.problem import Target
@@ -42,11 +43,25 @@ class LineGap:
     rows: tuple[str, ...]
     function: tuple[int, int]
 
+    def end_of_sample(self, text: str) -> int | None:
+        """Return the offset at which a reply's first line of code ends, or None if it goes on.
+
+        A block that opens where there was none, such as a new guard, takes its first line too.
+        """
+        code, fence, _ = text.partition("```")
+        was_header, previous = _words(self._old)[-1:] == [":"], ""
+        with suppress(tokenize.TokenError, SyntaxError):  # A bracket or a string is still open.
+            for token in tokens(code):
+                is_end = token.type == tokenize.NEWLINE and token.string
+                if is_end and (was_header or previous != ":"):
+                    return len("\n".join(code.split("\n")[: token.start[0]]))
+                previous = previous if token.type == tokenize.COMMENT else token.string
+        return len(code) if fence else None
+
     def is_as_before(self, sample: str) -> bool:
         """Return True if a sample is the line that is there, but for comments and layout."""
-        old = "\n".join(self.rows[self.first - 1 : self.last])
         new = _without_comments(sample)
-        return indent_of(new) == indent_of(old) and _words(new) == _words(old)
+        return indent_of(new) == indent_of(self._old) and _words(new) == _words(self._old)
 
     def fillings(self, sample: str) -> Iterator[Changes]:
         """Yield the ways to use a sample that are valid Python: as the line, or above it."""
@@ -55,7 +70,7 @@ class LineGap:
             return
         ways: list[Changes] = []
         if self.first <= self.last:
-            old = _tokens("\n".join(self.rows[self.first - 1 : self.last]))
+            old = _tokens(self._old)
             comment = self._row(self.last)[old[-1].end[1] :].rstrip() if old else ""
             removed = [(number, None) for number in range(self.first + 1, self.last + 1)]
             ways.append(((self.first, new + comment), *removed))
@@ -65,6 +80,10 @@ class LineGap:
         else:
             ways.append(((self.last, f"{self._row(self.last)}\n{new}"),))
         yield from filter(self._parses, ways)
+
+    @property
+    def _old(self) -> str:
+        return "\n".join(self.rows[self.first - 1 : self.last])
 
     def _row(self, number: int) -> str:
         return self.rows[number - 1]
@@ -107,18 +126,6 @@ def line_gaps(module: TargetModule, target: Target) -> list[LineGap]:
     return gaps
 
 
-def end_of_line(text: str) -> int | None:
-    """Return the offset at which a reply's first line of code ends, or None if it goes on."""
-    code, fence, _ = text.partition("```")
-    try:
-        for token in tokens(code):
-            if token.type == tokenize.NEWLINE and token.string:
-                return len("\n".join(code.split("\n")[: token.start[0]]))
-    except (tokenize.TokenError, SyntaxError):
-        pass  # A bracket or a string is still open.
-    return len(code) if fence else None
-
-
 def _lead(module: TargetModule, target: Target, node: FunctionNode, rows: list[str]) -> list[str]:
     """Return the rows to show above a function: the imports that it uses, and its classes."""
     names = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
@@ -154,8 +161,8 @@ def _words(text: str) -> list[str]:
 
 
 def _tokens(text: str) -> list[tokenize.TokenInfo]:
-    """Return the tokens of a text's first line of code, or none if it is broken."""
+    """Return the tokens of a text's code, or none if it is broken."""
     try:
-        return next(logical_lines(text), [])
+        return [token for line in logical_lines(text) for token in line]
     except (tokenize.TokenError, SyntaxError):
         return []

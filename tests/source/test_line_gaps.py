@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from pytest_execugraph.base.problem import Module, Target
-from pytest_execugraph.source.line_gaps import end_of_line, line_gaps
+from pytest_execugraph.source.line_gaps import line_gaps
 from pytest_execugraph.source.syntax import walk_definitions
 from pytest_execugraph.source.target_module import read_module
 from pytest_execugraph.workflow.fixing.line_edits import LineEdit
@@ -64,6 +64,13 @@ def test_a_sample_replaces_the_line_or_goes_above_it():
     assert (replaced, added) == (["+self.save()", "-self.state = 'closed'"], ["+self.save()"])
 
 
+def test_a_new_guard_goes_above_the_line():
+    assert filled(0, "        if not lines:\n            return")[-1] == [
+        "+if not lines:",
+        "+return",
+    ]
+
+
 def test_the_old_comment_stays_and_a_wrapped_line_goes_whole():
     assert filled(1, "        for line in lines[1:]:") == [
         ["+for line in lines[1:]:  # all of them", "-for line in lines:  # all of them"]
@@ -93,10 +100,13 @@ def test_a_line_is_recognized_in_another_layout():
         ("\n    # first\n    x = f(\n", None),
         ("\n    # first\n    x = f(\n  1)\n", "\n    # first\n    x = f(\n  1)"),
         ("```\n", ""),
+        ("    if x:  # guard\n", None),
+        ("    if x:\n        return\n    y", "    if x:\n        return"),
     ],
 )
 def test_a_reply_ends_with_its_first_line_of_code(text, line):
-    end = end_of_line(text)
+    _, gaps = gaps_in(ORDERS, "Order.close")
+    end = gaps[0].end_of_sample(text)
     assert (end if end is None else text[:end]) == line
 
 
@@ -110,5 +120,5 @@ def test_a_line_in_its_own_gap_gives_the_same_program(seed):
     assert gaps
     for gap in (each for each in gaps if each.first <= each.last):
         line = "\n".join(text.split("\n")[gap.first - 1 : gap.last])
-        assert gap.is_as_before(line) and end_of_line(f"{line}\nmore\n") == len(line)
+        assert gap.is_as_before(line) and gap.end_of_sample(f"{line}\nmore\n") == len(line)
         assert LineEdit(module, next(gap.fillings(line)), ()).apply() == text

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pytest_execugraph.base.problem import Module
 from pytest_execugraph.reports.model import Step
 from pytest_execugraph.reports.wording import count
-from pytest_execugraph.source.line_gaps import LineGap, end_of_line, line_gaps
+from pytest_execugraph.source.line_gaps import LineGap, line_gaps
 from pytest_execugraph.source.target_module import read_module
 from pytest_execugraph.workflow.evaluation import AttemptEvaluator
 from pytest_execugraph.workflow.fixing.line_edits import EditSearch, LineEdit
@@ -23,7 +23,9 @@ from pytest_execugraph.workflow.job import Job
 
 _MOST_SUSPECTS = 3
 _MOST_SAMPLES = 48  # without a budget
-_SAMPLES_PER_SCREENING = 8
+# On a CPU, more replies at once are hardly cheaper, and all of them end later.
+_MOST_AT_ONCE = 6
+_SAMPLES_PER_SCREENING = 6
 _SCREENING_SECONDS = 5.0
 _WAKE_SECONDS = 0.5
 # A gap's weight falls by these factors: for each suspect and each line before it, for each sample
@@ -98,7 +100,7 @@ class LineResampler:
 
     def _fill(self, slots: int) -> None:
         """Start samples in the free slots, each for the most promising gap that has none."""
-        free = slots - len(self._calls)
+        free = min(slots, _MOST_AT_ONCE) - len(self._calls)
         if self._job.settings.budget is None:
             free = min(free, _MOST_SAMPLES - self._drawn)
         idle = [place for place in self._places if place not in self._calls.values()]
@@ -108,9 +110,7 @@ class LineResampler:
         chosen = [place for place in idle[: max(free, 0)] if place.weight >= least]
         # The longest start goes first. The model reads it once, and the others share it.
         for place in sorted(chosen, key=lambda place: -len(place.gap.before)):
-            call = self._prompter.ask_for_line(
-                self._step, place.gap.before, end_of_line, greedy=not place.samples
-            )
+            call = self._prompter.ask_for_line(self._step, place.gap, greedy=not place.samples)
             self._calls[call] = place
             self._drawn += 1
             place.samples += 1

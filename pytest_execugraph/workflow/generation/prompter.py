@@ -18,6 +18,7 @@ from pytest_execugraph.base.problem import Target, is_fix
 from pytest_execugraph.prompts import PromptContext
 from pytest_execugraph.replies import FENCE, end_of_code, end_of_fix, names_in
 from pytest_execugraph.reports.model import Step
+from pytest_execugraph.source.line_gaps import LineGap
 from pytest_execugraph.workflow.fixing.suspects import describe_failure
 from pytest_execugraph.workflow.generation.allowance import allowance
 from pytest_execugraph.workflow.generation.calls import FindEnd, KeptPart, ModelCall, ReplyFilter
@@ -32,7 +33,7 @@ _WARMER_PER_REPEAT = 0.1
 _HOTTEST = 1.2
 # For one line: the most that is written, and how much of the project its prompt holds.
 _LINE_TOKENS = 96
-_TOKENS_FOR_LINES = 120
+_TOKENS_FOR_LINES = 200
 _FIX_ORDER = (
     "Change the code so that the tests pass. Reply with one block of Python code that has only the"
     " definitions that you change or add, each in full, and no tests."
@@ -93,31 +94,33 @@ class Prompter:
                 each.add(call.useful_text)
         return call
 
-    def ask_for_line(self, step: Step, before: str, end: FindEnd, *, greedy: bool) -> ModelCall:
+    def ask_for_line(self, step: Step, gap: LineGap, *, greedy: bool) -> ModelCall:
         """Start a call that goes on from the start of a function, for one line."""
         job, model = self._job, self._job.model(step.agent)
         if self._line_prompt is None:
             room = model.info().context_tokens // 3
             tokens = job.settings.prompt_tokens
-            tokens = _TOKENS_FOR_LINES if tokens is None else tokens // 4
-            brief = job.context.render_without_bodies(room, model.count_tokens, tokens)
-            failure = self._failure and f"With a bug in it, {self._failure}"
+            tokens = _TOKENS_FOR_LINES if tokens is None else tokens
+            brief = job.context.render_for_lines(room, model.count_tokens, tokens)
+            failure = _shorten(self._failure, _TOKENS_FOR_LINES // 2, model)
             order = "Write the Python function correctly."
-            self._line_prompt = "\n\n".join(filter(None, [brief, failure, order]))
+            parts = [brief, failure and f"With a bug in it, {failure}", order]
+            self._line_prompt = "\n\n".join(filter(None, parts))
         self._calls += 1
         request = Request(
             system=SYSTEM,
             prompt=self._line_prompt,
-            prefill=FENCE + before,
+            prefill=FENCE + gap.before,
             max_tokens=_LINE_TOKENS,
             temperature=0.0 if greedy else WARM_TEMPERATURE,
             seed=job.seed + self._calls - 1,
             problem=job.discovered.problem.id,
             agent=step.agent,
         )
-        if model.batches:
-            request = DistinctRequest(**vars(request), series=self._series)
-        return ModelCall(job, request, end)
+        if not model.batches:
+            return ModelCall(job, request, gap.end_of_sample)
+        request = DistinctRequest(**vars(request), series=self._series)
+        return ModelCall(job, request, gap.end_of_sample, filters=[_comment_above])
 
     def _draw(self, step: Step, instruction: str, kept: KeptPart | None) -> ModelCall:
         """Start a call for the code of every target that is not kept."""
@@ -244,6 +247,11 @@ class Prompter:
             return WARM_TEMPERATURE
         repeats = sum(entry.repeated for entry in self._job.history.entries)
         return min(round(WARM_TEMPERATURE + _WARMER_PER_REPEAT * repeats, 2), _HOTTEST)
+
+
+def _comment_above(text: str, finished: bool) -> int | None:
+    """Refuse a line that starts with a comment, which takes as long to write as the code."""
+    return 0 if text.lstrip().startswith("#") else None
 
 
 def _listed(names: list[str]) -> str:
