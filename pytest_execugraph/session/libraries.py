@@ -169,12 +169,24 @@ def _find_library(name: str) -> ModuleSpec | None:
 
 def _shared_names(folders: Iterable[str]) -> set[str]:
     """Return the names of the modules in ``folders`` that an installed library has too."""
-    own = [str(folder) for folder in folders if not _installed_in(str(folder))]
-    names = {module.name for module in pkgutil.iter_modules(own)} - _TEST_CODE - _RUNNING
+    own = [folder for folder in map(str, folders) if not _installed_in(folder)]
+    modules = pkgutil.iter_modules(list(filter(_may_share_a_name, own)))
+    names = {module.name for module in modules} - _TEST_CODE - _RUNNING
     shared: set[str] = set()
     for entry in sys.path if names else ():
         shared |= names & _installed_in(str(entry))
     return shared
+
+
+def _may_share_a_name(folder: str) -> bool:
+    """Rule most folders out by their own entries, since `pkgutil` reads each subfolder too."""
+    try:
+        names = {name.partition(".")[0] for name in os.listdir(folder or ".")}  # noqa: PTH208
+    except (OSError, ValueError):
+        # It may be a zip file.
+        return True
+    names -= _TEST_CODE | _RUNNING | {"", "__pycache__"}
+    return any(names & _installed_in(str(entry)) for entry in sys.path)
 
 
 @cache
