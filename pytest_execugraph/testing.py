@@ -5,11 +5,13 @@ Enable it with ``pytest_plugins = ["pytest_execugraph.testing"]`` in the root co
 
 import contextlib
 import json
+import sys
 import textwrap
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import pytest
@@ -110,6 +112,7 @@ class Project:
             plugins=[_Provider(self.model), *plugins],
             no_reraise_ctrlc=True,
         )
+        _forget_unloaded_modules()
         report = json.loads(self._report.read_bytes()) if self._report.exists() else {}
         return Result(int(run.ret), f"{run.stdout}\n{run.stderr}", report)
 
@@ -130,10 +133,29 @@ class _Provider:
         return [Shared]
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup() -> None:
+    _forget_unloaded_modules()
+
+
+def _forget_unloaded_modules() -> None:
+    """Take the modules that pytester has unloaded out of our packages' attributes too.
+
+    Otherwise ``from package import module`` gives the old copy, and a patch of it has no effect.
+    """
+    for name, package in list(sys.modules.items()):
+        if name.startswith(("pytest_execugraph", "execugraph_")):
+            for attribute, value in list(vars(package).items()):
+                full_name = f"{name}.{attribute}"
+                is_submodule = isinstance(value, ModuleType) and value.__name__ == full_name
+                if is_submodule and full_name not in sys.modules:
+                    delattr(package, attribute)
+
+
 @pytest.fixture(scope="session")
 def _execugraph_loaded() -> None:
     """pytester unloads what is imported during a test, and these take seconds to load again."""
-    for module in ("session", "workflow.graph"):
+    for module in ("session", "workflow.parts"):
         import_module(f"pytest_execugraph.{module}")
 
 
