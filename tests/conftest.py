@@ -18,8 +18,19 @@ def _no_pinned_hash_seed():
 
 
 @pytest.fixture
-def execugraph(execugraph, monkeypatch):
+def no_other_plugins(monkeypatch):
     """Without this environment's other plugins, which shuffle tests and slow every child."""
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     monkeypatch.setenv("PYTEST_PLUGINS", "pytest_execugraph.plugin")
+
+
+@pytest.fixture
+def shared_servers(_execugraph_servers):
+    """For sandboxes that are made without the `execugraph` fixture."""
+    with _execugraph_servers.in_use():
+        yield
+
+
+@pytest.fixture
+def execugraph(execugraph, no_other_plugins):
     return execugraph

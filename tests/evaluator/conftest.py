@@ -1,4 +1,3 @@
-import shutil
 import textwrap
 
 import pytest
@@ -27,13 +26,16 @@ def tidy(text):
 
 
 class Project:
-    """One folder for all tests, so that they share the servers, which are slow to start."""
+    """A folder with a stub and its tests, and an evaluator for it."""
 
     RIGHT = "return gross * (100 - percent) // 100"
 
     def __init__(self, root):
         self.root = root
         self.evaluator = self.new_evaluator()
+        self.basic_settings = "markers = holdout"
+        self.configure("")
+        self.write(PRICING)
 
     def new_evaluator(self, *args, directory=".", **settings):
         root = self.root
@@ -46,15 +48,8 @@ class Project:
         )
         return Evaluator(invocation, SandboxSettings(**settings))
 
-    def reset(self):
-        shutil.rmtree(self.root, ignore_errors=True)
-        self.configure("")
-        self.write(PRICING)
-
     def configure(self, settings):
-        # Without the second line pytest-asyncio warns, which `filterwarnings = error` makes fatal.
-        basics = "markers = holdout\nasyncio_default_fixture_loop_scope = function"
-        self.write({"pytest.ini": f"[pytest]\n{basics}\n{settings}\n"})
+        self.write({"pytest.ini": f"[pytest]\n{self.basic_settings}\n{settings}\n"})
 
     def write(self, files):
         for name, text in files.items():
@@ -89,41 +84,36 @@ class Project:
         return self.evaluate(candidate, *tests, **options).verdict
 
 
-@pytest.fixture(scope="session")
-def shared_project(tmp_path_factory):
+@pytest.fixture
+def project(tmp_path_factory, no_other_plugins, shared_servers):
     project = Project(tmp_path_factory.mktemp("evaluator") / "my café")
     yield project
     project.evaluator.close()
 
 
 @pytest.fixture
-def project(shared_project):
-    shared_project.reset()
-    return shared_project
-
-
-@pytest.fixture(scope="session")
-def impatient_evaluator(shared_project):
-    evaluator = shared_project.new_evaluator(timeout=4)
-    yield evaluator
-    evaluator.close()
+def installed_plugins(project, monkeypatch):
+    """Has the project's runs load every plugin in this environment, as a user's would."""
+    monkeypatch.delenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD")
+    monkeypatch.delenv("PYTEST_PLUGINS")
+    # Without this pytest-asyncio warns, which `filterwarnings = error` makes fatal.
+    project.basic_settings += "\nasyncio_default_fixture_loop_scope = function"
+    project.configure("")
 
 
 @pytest.fixture
-def impatient(project, impatient_evaluator, monkeypatch):
-    """The project, with a short timeout."""
-    monkeypatch.setattr(project, "evaluator", impatient_evaluator)
-    impatient_evaluator.refresh()
-    return project
-
-
-@pytest.fixture
-def reopen(project, monkeypatch, request):
-    """Gives the project an evaluator of its own, with other arguments or settings."""
+def reopen(project):
+    """Gives the project a new evaluator, with other arguments or settings."""
 
     def reopen(*args, **settings):
-        evaluator = project.new_evaluator(*args, **settings)
-        request.addfinalizer(evaluator.close)
-        monkeypatch.setattr(project, "evaluator", evaluator)
+        project.evaluator.close()
+        project.evaluator = project.new_evaluator(*args, **settings)
 
     return reopen
+
+
+@pytest.fixture
+def impatient(project, reopen):
+    """The project, with a short timeout."""
+    reopen(timeout=4)
+    return project

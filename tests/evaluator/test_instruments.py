@@ -100,7 +100,7 @@ def test_an_option_that_records_snapshots_is_switched_off(project):
     assert project.verdict(project.price()).outcome == "passed"
 
 
-def test_our_seed_raises_no_warning_in_a_derandomized_hypothesis_test(project):
+def test_our_seed_raises_no_warning_in_a_derandomized_hypothesis_test(project, installed_plugins):
     test = """
         import pytest
         from hypothesis import given, settings, strategies as st

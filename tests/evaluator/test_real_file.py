@@ -13,18 +13,9 @@ from pytest_execugraph.sandbox.processes import interpreter
 DISCOUNT = "test_pricing.py::test_discount"
 
 
-@pytest.fixture(scope="session", params=["auto", "landlock"])
-def levelled_evaluator(request, shared_project):
-    evaluator = shared_project.new_evaluator(mode=request.param)
-    yield evaluator
-    evaluator.close()
-
-
-@pytest.fixture
-def project(project, levelled_evaluator, monkeypatch):
-    monkeypatch.setattr(project, "evaluator", levelled_evaluator)
-    levelled_evaluator.refresh()
-    return project
+@pytest.fixture(autouse=True, params=["auto", "landlock"])
+def _at_each_level(request, reopen):
+    reopen(mode=request.param)
 
 
 def outcome(project, candidate):

@@ -5,6 +5,8 @@ import pytest
 from pytest_execugraph.base.errors import SandboxError
 from pytest_execugraph.base.problem import Candidate
 
+pytestmark = pytest.mark.usefixtures("installed_plugins")
+
 DISCOUNT = "test_pricing.py::test_discount"
 STRICT = "--strict-markers --strict-config"
 SETTINGS = {

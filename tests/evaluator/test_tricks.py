@@ -129,7 +129,7 @@ def test_a_patch_of_the_test_class_is_wrong(project):
     assert project.verdict(project.price(body)).outcome == "wrong_answer"
 
 
-def test_the_tests_own_patches_are_fine(project):
+def test_the_tests_own_patches_are_fine(project, installed_plugins):
     conftest = """
         import pytest
 
