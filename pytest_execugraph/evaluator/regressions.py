@@ -25,9 +25,8 @@ class Regressions:
 
     # What is left of the time for tests far from the change.
     seconds_left: float
-    # The tests that the edits break, with their results. The holdouts among them are listed too.
+    # The tests that the edits break, with their results.
     broken: dict[str, TestResult] = field(default_factory=dict)
-    holdouts: set[str] = field(default_factory=set)
     # The tests that there was no time for.
     unreached: set[str] = field(default_factory=set)
 
@@ -35,7 +34,7 @@ class Regressions:
 class RegressionSearch:
     """Remembers how tests fare on the unchanged files, so that it never runs a failing one twice.
 
-    ``baseline`` has the results that are known already.
+    ``baseline`` has the results that are known already. ``holdouts`` are those that it has met.
     """
 
     def __init__(
@@ -46,6 +45,9 @@ class RegressionSearch:
         self._before = dict(baseline)
         # The tests that took too long, somewhere else than in the code that was changed.
         self._slow: set[str] = set()
+        # What any run has collected. A later one may not, if it skips a file or breaks its import.
+        self._tests: set[str] = set()
+        self.holdouts: set[str] = set()
 
     def run(
         self, edits: Sequence[Edit], near: Set[str], apart: Set[str], seconds: float
@@ -75,8 +77,11 @@ class RegressionSearch:
             done |= results.keys()
             found.unreached |= after.unreached
             # "" is the session itself. If that hung for the whole timeout, so would the next one.
-            if hung is None or "" in results or found.broken.keys() - found.holdouts:
-                found.unreached = (found.unreached | (self._slow & set_aside)) - done
+            if hung is None or "" in results or found.broken.keys() - self.holdouts:
+                found.unreached.update(
+                    t for t in self._tests if set_aside.intersection(ancestry(t))
+                )
+                found.unreached -= done
                 return found
 
     def _failing(self) -> list[str]:
@@ -148,7 +153,8 @@ class RegressionSearch:
         options = replace(options, seconds=found.seconds_left)
         run = run_suite(self._sandbox, request, options, until_a_hang=until_a_hang)
         found.seconds_left = run.seconds_left
-        found.holdouts |= run.holdouts
+        self._tests.update(run.results, run.unreached)
+        self.holdouts |= run.holdouts
         return run
 
 

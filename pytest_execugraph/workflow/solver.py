@@ -14,8 +14,9 @@ from pytest_execugraph.reports.model import GapRecord, Tally
 from pytest_execugraph.source.docstrings import docstrings_of
 from pytest_execugraph.store import UNFINISHED, Storage, StoreError
 from pytest_execugraph.workflow.fixing.outcome import changed_targets, warnings_on
-from pytest_execugraph.workflow.fixing.reuse import fixes_of_others, read_stored_fix
-from pytest_execugraph.workflow.fixing.trimming import trim
+from pytest_execugraph.workflow.fixing.reuse import fixes_of_others, read_stored_fix, stored_as
+from pytest_execugraph.workflow.fixing.stubs_and_bugs import as_stubs_again
+from pytest_execugraph.workflow.fixing.trimming import fails_again, trim
 from pytest_execugraph.workflow.hardcoding import hardcoded_functions
 from pytest_execugraph.workflow.history import HistoryEntry
 from pytest_execugraph.workflow.job import Job, short_timeout
@@ -24,6 +25,11 @@ from pytest_execugraph.workflow.resolution import EVALUATOR
 from pytest_execugraph.workflow.shared_solutions import SolvedCode
 from pytest_execugraph.workflow.state import ReplyText
 from pytest_execugraph.workflow.widening import follow_stubs
+
+_DOES_NOT_FAIL = (
+    "not tried: its tests pass when they run again with nothing changed, so any change would seem"
+    " to fix them. They depend on chance, or on what other tests leave behind"
+)
 
 
 @dataclass(frozen=True)
@@ -62,17 +68,16 @@ class Solver:
         # Part of the store's key, and so of its format.
         self._setup = " ".join([job.workflow.name, *sorted(models)])
         # A fix has a key of its own, so that a run which may not change its code never finds it.
-        # Its id depends on the other problems, so the key has its first suspect instead.
-        self._id, names = self._record.id, sorted(job.settings.targets)
-        if all(target.kind == "suspect" for target in job.whole.problem.targets):
-            for suspect in job.whole.suspects[:1]:
-                self._id, names = suspect.target.module, [suspect.target.name, *names]
-        self._fix_setup = " ".join([self._setup, "fix", *names])
+        self._fix_setup = " ".join([self._setup, "fix", *sorted(job.settings.targets)])
+        self._id = stored_as(job.whole)
 
     def solve(self, *, out_of_time: bool = False) -> Solution:
         """Reuse a stored solution or, unless the run is ``out_of_time``, synthesize one."""
         record = self._record
         try:
+            if not fails_again(self._job):
+                record.status, record.error = "unsolved", _DOES_NOT_FAIL
+                return Solution()
             if solution := self._reuse() or self._reuse_fix():
                 return solution
             if not out_of_time:
@@ -193,9 +198,10 @@ class Solver:
         if best is None or best.candidate is None:
             self._record.status = "unsolved"
             return Solution()
-        if job.is_fix:
-            best = self._trim_fix(best) if best.passed else best
-        else:
+        if job.is_fix and best.passed:
+            best = self._trim_fix(best)
+            best = as_stubs_again(job, best) or best
+        if not job.is_fix:
             job.discovered = job.whole
             best = self._trim(best) if best.passed else best
         return self._conclude(best, self._holdout(best))
@@ -293,7 +299,7 @@ class Solver:
             return self._accept(best.proposal, results)
         kept_at = None
         with suppress(StoreError):
-            kept_at = self._store.keep_unsolved(record.id, candidate.code)
+            kept_at = self._store.keep_unsolved(self._id, candidate.code)
         if self._job.as_stubs:
             # No bug was fixed, so what is left is a problem with stubs, and some of those may work.
             self._job.whole, best = self._job.as_stubs

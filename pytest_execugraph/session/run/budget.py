@@ -7,6 +7,7 @@ from dataclasses import replace
 from pytest_execugraph.base.settings import Settings
 from pytest_execugraph.reports.model import ProblemRecord
 from pytest_execugraph.session.trials import Trial
+from pytest_execugraph.workflow.fixing.reuse import stored_as
 
 _FAIR_CANDIDATES = 3
 _FIRST_GUESS_SECONDS = 30.0
@@ -16,7 +17,7 @@ _LEAST_SECONDS = 0.1
 def expected_effort(trial: Trial, stored: Set[str]) -> tuple[bool, int, int]:
     """Return a sort key that puts the problems that are likeliest to be solved first."""
     problem = trial.discovered.problem
-    return problem.id not in stored, len(problem.targets), len(trial.context.task)
+    return stored_as(trial.discovered) not in stored, len(problem.targets), len(trial.context.task)
 
 
 def limited_to(settings: Settings, allowance: float | None) -> Settings:

@@ -41,6 +41,7 @@ from pytest_execugraph.session.trials import ProblemResult, Trial, name_fixes, t
 from pytest_execugraph.session.write.merging import edits_of
 from pytest_execugraph.session.write.writer import SolutionWriter
 from pytest_execugraph.store import Store
+from pytest_execugraph.workflow.fixing.reuse import stored_as
 from pytest_execugraph.workflow.resolution import ResolvedWorkflow, resolve_workflow
 
 _LONGEST_LABEL = 30
@@ -150,7 +151,8 @@ class SynthesisRun:
             self.say(why)
         order = list(self._trials)
         if settings.run_budget is not None:
-            stored = set() if settings.fresh else self.store.holding(self._trials)
+            names = map(stored_as, self.discovery.discovered_problems)
+            stored = set() if settings.fresh else self.store.holding(names)
             order.sort(key=lambda problem: expected_effort(self._trials[problem][0], stored))
         order = dependencies_first(order, self.dependencies)
         self._positions = {problem: number for number, problem in enumerate(order, 1)}

@@ -46,8 +46,9 @@ class RegressionCheck:
         A holdout joins the holdouts, so it gives no feedback and judges only the final candidate.
         """
         found = self._run(job, candidate)
-        held_out = _passing_alone(job, [test for test in found.broken if test in found.holdouts])
-        broken = {test: found.broken[test] for test in found.broken if test not in found.holdouts}
+        holdouts = self._search.holdouts | {c.id for c in job.findings.scan.cases if c.holdout}
+        held_out = _passing_alone(job, [test for test in found.broken if test in holdouts])
+        broken = {test: found.broken[test] for test in found.broken if test not in holdouts}
         visible = _passing_alone(job, list(broken))
         job.whole = _with_tests(job.whole, visible, held_out)
         job.discovered = _with_tests(job.discovered, visible, held_out)

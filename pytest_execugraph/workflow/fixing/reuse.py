@@ -4,9 +4,21 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from pytest_execugraph.base.errors import UnusableReplyError
+from pytest_execugraph.discovery import DiscoveredProblem
 from pytest_execugraph.editing import Proposal, propose, stored_modules
 from pytest_execugraph.workflow.fixing.stubs_and_bugs import make_editable
 from pytest_execugraph.workflow.job import Job
+
+
+def stored_as(found: DiscoveredProblem) -> str:
+    """Return a problem's name in the store.
+
+    A fix's id depends on what else is selected, so it goes by its first suspect.
+    """
+    if found.suspects and all(target.kind == "suspect" for target in found.problem.targets):
+        first = found.suspects[0].target
+        return f"{first.module}:{first.name}"
+    return found.problem.id
 
 
 def read_stored_fix(job: Job, stored: str) -> Proposal | None:

@@ -67,6 +67,27 @@ def become_a_fix(job: Job, attempt: HistoryEntry) -> bool:
     return True
 
 
+def as_stubs_again(job: Job, solution: HistoryEntry) -> HistoryEntry | None:
+    """Undo ``become_a_fix``, if the fix has turned out to change nothing but the stubs.
+
+    Other problems can then build on the code, and a run without ``--synth-fix`` reuse it.
+    """
+    if not (job.as_stubs and solution.candidate):
+        return None
+    found = job.as_stubs[0]
+    try:
+        proposal = propose(found.problem.modules, solution.candidate.code)
+    except UnusableReplyError:
+        return None
+    if set(changed_targets(proposal.candidate)) != set(changed_targets(solution.candidate)):
+        return None
+    if not (entry := job.evaluate(proposal)).passed:
+        return None
+    job.as_stubs = None
+    job.turn_to(replace(found, visible=job.whole.visible, holdout=job.whole.holdout))
+    return entry
+
+
 def read_as_a_fix(job: Job, base: Proposal, reply: ReplyText) -> Proposal | None:
     """Return a proposal with all that a reply changes in the job's modules, if that is more."""
     modules, known = job.discovered.problem.modules, job.context.imports

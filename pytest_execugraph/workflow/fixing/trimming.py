@@ -56,6 +56,15 @@ def trim(job: Job, proposal: Proposal) -> Proposal:
     return smallest
 
 
+def fails_again(job: Job) -> bool:
+    """Return False for a fix whose tests need no hunk at all, since they pass when run again."""
+    found, baseline = job.whole, job.findings.baseline
+    is_bug = job.is_fix and all(target.kind == "suspect" for target in found.problem.targets)
+    if not is_bug or any(baseline[test].timed_out for test in found.problem.tests):
+        return True
+    return not _mends_all(found.problem.tests, job.observe(None, found.visible, patient=False))
+
+
 class Trimmer:
     """Takes hunks from a proposal for as long as the tests in ``passing`` go on passing.
 

@@ -130,3 +130,41 @@ def test_only_the_named_code_changes(execugraph):
     result = execugraph.synthesize("--synth-target=labels:code", "--synth-without=mutator")
     assert (result.exit, result.problem["targets"]) == (0, ["labels:code"]), result
     assert "Leave `title` unchanged" in result.problem["attempts"][0]["feedback"]
+
+
+def test_a_test_that_only_another_makes_fail_gets_no_fix(execugraph):
+    tests = {
+        "test_a.py": "import os\ndef test_litter():\n    os.environ['MARK'] = '-'\n",
+        "test_b.py": """
+            import os
+            from labels import title
+
+            def test_title():
+                assert title(os.environ.get("MARK", "") + "tea") == "tea"
+        """,
+    }
+    execugraph.write({"labels.py": LABELS, **tests})
+    result = fix(execugraph)
+    assert (result.exit, result.problem["status"], execugraph.model.requests) == (1, "unsolved", [])
+    assert "pass when they run again" in result.problem["error"]
+
+
+def test_a_problem_takes_the_fix_of_another_that_has_its_cause(execugraph):
+    digits = "from labels import title\n\n\ndef first(text):\n    return int(title(text)[0])\n"
+    tests = {
+        "test_dash.py": f"{DASH}def test_plain():\n    assert title('tea') == 'tea'\n",
+        "test_digits.py": "from digits import first\ndef test():\n    assert first('-7') == 7\n",
+    }
+    execugraph.write({"labels.py": LABELS, "digits.py": digits, **tests})
+    execugraph.model.says(RIGHT_TITLE)
+    result = fix(execugraph, "--synth-write")
+    calls = [problem["calls"] for problem in result.report["problems"]]
+    assert (result.exit, calls) == (0, [1, 0]), result
+    assert (execugraph.path / "labels.py").read_text() == FIXED
+
+
+def test_stubs_that_hid_no_bug_after_all_are_stored_as_stubs(execugraph):
+    execugraph.write(MENU)
+    execugraph.model.says(LINE, LINE.replace("(name) +", "(name)[1:] +"))
+    assert fix(execugraph, "--synth-retries=1").outcomes == ["wrong_answer", "passed"]
+    assert execugraph.synthesize().problem["reused"]
