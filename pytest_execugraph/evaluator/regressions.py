@@ -115,10 +115,10 @@ class RegressionSearch:
         self._run_unchanged(worse, edits, found)
         for test, before in self._before.items() if worse else ():
             # A test that could not be collected has the result of the collector above it.
-            node = next((node for node in ancestry(test) if node in worse), None)
-            has_own_result = test in results and node != test
-            if before.status == "passed" and node is not None and not has_own_result:
-                found.broken[test] = worse[node]
+            nodes = [test] if test in results else ancestry(test)
+            failures = [worse[node] for node in nodes if node in worse]
+            if before.status == "passed" and failures:
+                found.broken[test] = failures[0]
 
     def _run_unchanged(
         self, nodes: Collection[str], edits: Sequence[Edit], found: Regressions

@@ -54,7 +54,7 @@ def deletions(
 
 
 def _functions(texts: Mapping[str, str]) -> dict[tuple[str, str], list[FunctionNode]]:
-    found = {}
+    found: dict[tuple[str, str], list[FunctionNode]] = {}
     for module, text in texts.items():
         found |= {(module, name): nodes for name, nodes in functions_by_name(text).items()}
     return found

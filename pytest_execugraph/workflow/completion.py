@@ -6,6 +6,7 @@ from pytest_execugraph.workflow.evaluation import AttemptEvaluator
 from pytest_execugraph.workflow.extras import with_needed_extras, with_notes
 from pytest_execugraph.workflow.fixing import stubs_and_bugs
 from pytest_execugraph.workflow.fixing.named_code import within_named_code
+from pytest_execugraph.workflow.fixing.reuse import fixes_of_others
 from pytest_execugraph.workflow.fixing.trimming import trim
 from pytest_execugraph.workflow.history import HistoryEntry
 from pytest_execugraph.workflow.job import Job
@@ -50,18 +51,33 @@ class Completion:
         return HistoryEntry(proposal, evaluation, None, not self._is_new, waits)
 
     def _judge_fix(self, proposal: Proposal) -> tuple[Proposal, Evaluation]:
-        """Evaluate a fix, with the code for each stub that it uncovers."""
-        proposal = within_named_code(self._job.findings, proposal)
+        """Evaluate a fix, with the code for each stub and each other bug that it uncovers."""
+        job = self._job
+        proposal = within_named_code(job.findings, proposal)
         while True:
             proposal, evaluation = with_needed_extras(*self._trimmed(proposal), self._evaluate)
             if not self._is_new or evaluation.verdict.outcome == "passed":
-                return proposal, evaluation
-            wider = stubs_and_bugs.with_uncovered_stubs(
-                self._job, proposal, evaluation, self._reply
-            )
+                break
+            wider = stubs_and_bugs.with_uncovered_stubs(job, proposal, evaluation, self._reply)
             if not wider or self._evaluator.recall(wider.candidate):
-                return proposal, evaluation
+                break
             proposal = wider
+        return self._with_fixes_of_others(proposal, evaluation)
+
+    def _with_fixes_of_others(
+        self, proposal: Proposal, evaluation: Evaluation
+    ) -> tuple[Proposal, Evaluation]:
+        """Add the other problems' fixes to a failed one, if fewer tests fail with them."""
+        if evaluation.verdict.outcome == "passed":
+            return proposal, evaluation
+        wider = proposal
+        for code in fixes_of_others(self._job):
+            wider = stubs_and_bugs.read_as_a_fix(self._job, wider, ReplyText(code)) or wider
+        if wider is not proposal:
+            wider, result = self._trimmed(wider)
+            if _fails_less(result, evaluation):
+                return wider, result
+        return proposal, evaluation
 
     def _trimmed(self, proposal: Proposal) -> tuple[Proposal, Evaluation]:
         """Evaluate a fix without the hunks that no test needs, or else as it is.
@@ -82,20 +98,27 @@ class Completion:
         return proposal, self._evaluate(proposal)
 
     def _with_existing_code(self, attempt: HistoryEntry) -> HistoryEntry:
-        """Go on as a fix if the reply changes existing code for the better, or if it is time."""
+        """Go on as a fix if a change to existing code is at hand and helps, or if it is time.
+
+        Such a change is in the reply, or is the fix of another problem.
+        """
         job, best = self._job, self._job.history.best
         if job.in_parts or not stubs_and_bugs.may_become_a_fix(job, attempt):
             return attempt
         is_due = not self._is_last and stubs_and_bugs.has_had_its_half(job)
-        if stubs_and_bugs.changes_existing_code(job, attempt, self._reply):
+        has_other_fixes = job.solutions.fixes and not attempt.repeated
+        if has_other_fixes or stubs_and_bugs.changes_existing_code(job, attempt, self._reply):
             as_it_was = job.whole, job.discovered, job.context, job.background
             if not stubs_and_bugs.become_a_fix(job, attempt):
                 return attempt
             assert attempt.proposal
-            if fix := stubs_and_bugs.read_as_a_fix(job, attempt.proposal.whole(), self._reply):
+            stubs = attempt.proposal.whole()
+            if fix := stubs_and_bugs.read_as_a_fix(job, stubs, self._reply):
                 fix, evaluation = self._judge_fix(fix)
-                if _fails_less(evaluation, attempt.evaluation):
-                    return self._as_attempt(fix, evaluation)
+            else:
+                fix, evaluation = self._with_fixes_of_others(stubs, attempt.evaluation)
+            if _fails_less(evaluation, attempt.evaluation):
+                return self._as_attempt(fix, evaluation)
             job.whole, job.discovered, job.context, job.background = as_it_was
             job.as_stubs = None
         if is_due:
@@ -140,4 +163,5 @@ class Completion:
 def _fails_less(this: Evaluation, that: Evaluation) -> bool:
     """Return True if the first of two evaluations passes, or has fewer failing tests."""
     these, those = (each.verdict.total - each.verdict.passed for each in (this, that))
-    return this.verdict.outcome == "passed" or these < those
+    # A candidate that was refused before any run has no tests to count.
+    return this.verdict.outcome == "passed" or 0 < these < those

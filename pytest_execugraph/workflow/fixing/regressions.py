@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from pytest_execugraph.base.problem import Candidate, Edit
 from pytest_execugraph.base.runs import Evaluation, Selection, TestResult
-from pytest_execugraph.base.verdict import Verdict
+from pytest_execugraph.base.verdict import Outcome, Verdict
 from pytest_execugraph.discovery import DiscoveredProblem
 from pytest_execugraph.discovery.whole_suite import TestFiles, WholeSuite
 from pytest_execugraph.evaluator.regressions import Regressions, RegressionSearch
@@ -123,6 +123,6 @@ def _refusal(passed: Evaluation, test: str, result: TestResult) -> Evaluation:
     name, count = test.partition("::")[2], passed.verdict.passed
     error = clip(result.message, _ERROR_CHARACTERS)
     feedback = f"{_PASSED_BEFORE}\n{name} failed, after the tests that come before it:\n{error}"
-    outcome = "timeout" if result.timed_out else "runtime"
+    outcome: Outcome = "timeout" if result.timed_out else "runtime"
     verdict = Verdict(outcome, count, count + 1, test, feedback, seconds=passed.verdict.seconds)
     return Evaluation(verdict, {**passed.results, test: result})

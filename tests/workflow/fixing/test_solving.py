@@ -149,17 +149,12 @@ def test_a_test_that_only_another_makes_fail_gets_no_fix(execugraph):
     assert "pass when they run again" in result.problem["error"]
 
 
-def test_a_problem_takes_the_fix_of_another_that_has_its_cause(execugraph):
-    digits = "from labels import title\n\n\ndef first(text):\n    return int(title(text)[0])\n"
-    tests = {
-        "test_dash.py": f"{DASH}def test_plain():\n    assert title('tea') == 'tea'\n",
-        "test_digits.py": "from digits import first\ndef test():\n    assert first('-7') == 7\n",
-    }
-    execugraph.write({"labels.py": LABELS, "digits.py": digits, **tests})
-    execugraph.model.says(RIGHT_TITLE)
+def test_stubs_build_on_the_fix_of_another_problem(execugraph):
+    execugraph.write(MENU | {"test_dash.py": DASH})
+    execugraph.model.says(lambda request: LINE if request.problem == "menu" else RIGHT_TITLE)
     result = fix(execugraph, "--synth-write")
-    calls = [problem["calls"] for problem in result.report["problems"]]
-    assert (result.exit, calls) == (0, [1, 0]), result
+    calls = {problem["id"]: problem["calls"] for problem in result.report["problems"]}
+    assert (result.exit, calls) == (0, {"labels": 1, "labels+menu": 1}), result
     assert (execugraph.path / "labels.py").read_text() == FIXED
 
 
