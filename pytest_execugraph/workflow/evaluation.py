@@ -7,9 +7,10 @@ program that was seen before is not run again.
 import ast
 from dataclasses import replace
 
-from pytest_execugraph.base.problem import Candidate
+from pytest_execugraph.base.problem import Candidate, is_fix
 from pytest_execugraph.base.runs import Evaluation
 from pytest_execugraph.source.syntax import parse
+from pytest_execugraph.source.text.encoding import decode
 from pytest_execugraph.workflow.job import Job, short_timeout
 
 # The part of the budget, at its end, in which the long runs take place.
@@ -27,7 +28,7 @@ class AttemptEvaluator:
 
     def recall(self, candidate: Candidate) -> Evaluation | None:
         """Return the evaluation of the same program, if it has had one."""
-        known = self._known.get(fingerprint(candidate.code))
+        known = self._known.get(program_of(candidate))
         return known and replace(known, verdict=replace(known.verdict, seconds=0.0))
 
     def has_run(self, program: str) -> bool:
@@ -81,8 +82,15 @@ class AttemptEvaluator:
         if evaluation.verdict.outcome != "timeout":
             taken = sum(result.seconds for result in evaluation.results.values())
             self._slowest = max(self._slowest, taken)
-        self._known[fingerprint(candidate.code)] = evaluation
+        self._known[program_of(candidate)] = evaluation
         return evaluation
+
+
+def program_of(candidate: Candidate) -> str:
+    """Return a candidate's fingerprint. A fix's code does not show all, such as what it removes."""
+    if not is_fix(edit.module for edit in candidate.edits):
+        return fingerprint(candidate.code)
+    return repr([(edit.module.name, fingerprint(decode(edit.content))) for edit in candidate.edits])
 
 
 def fingerprint(code: str) -> str:

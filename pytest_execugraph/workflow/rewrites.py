@@ -9,7 +9,7 @@ from pytest_execugraph.base.problem import Candidate
 from pytest_execugraph.editing import Proposal, diff
 from pytest_execugraph.reports.wording import count
 from pytest_execugraph.source.syntax import parse
-from pytest_execugraph.workflow.evaluation import fingerprint
+from pytest_execugraph.workflow.evaluation import program_of
 from pytest_execugraph.workflow.history import HistoryEntry
 from pytest_execugraph.workflow.job import Job
 
@@ -24,7 +24,7 @@ def judge_rewrite(
 ) -> tuple[HistoryEntry, bool, str]:
     """Return the rewrite with its verdict, whether to keep it, and why."""
     assert solution.candidate
-    if fingerprint(rewrite.candidate.code) == fingerprint(solution.candidate.code):
+    if program_of(rewrite.candidate) == program_of(solution.candidate):
         return solution, False, "it is the same code"
     entry = job.evaluate(rewrite)
     if not entry.passed:

@@ -4,6 +4,7 @@ from textwrap import dedent
 
 from pytest_execugraph.base.problem import Module
 from pytest_execugraph.editing import hunks, propose_texts
+from pytest_execugraph.workflow.evaluation import program_of
 from pytest_execugraph.workflow.fixing.trimming import MOST_RUNS, Trimmer
 
 
@@ -91,3 +92,10 @@ def test_of_two_hunks_that_would_do_the_harmless_one_stays():
     tests = ("f0() + f1() >= 1", "f0() == 0")
     text, _ = trimmed(functions([0, 0]), functions([1, 1]), *tests, broken=tests[1:])
     assert text == functions([0, 1])
+
+
+def test_fixes_that_remove_different_things_are_different_programs():
+    module = Module("m", Path("m.py"), b"a = 1\nb = 2\n", (), editable=True)
+    texts = ("a = 1\n", "a = 1  # only\n", "b = 2\n")
+    first, same, other = (propose_texts([module], {"m": text}).candidate for text in texts)
+    assert program_of(first) == program_of(same) != program_of(other)
