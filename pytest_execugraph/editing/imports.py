@@ -11,7 +11,7 @@ from pytest_execugraph.source.syntax import DefinitionNode, ImportNode, split_do
 from pytest_execugraph.source.target_module import TargetModule
 from pytest_execugraph.source.text.indentation import UNIT
 
-_WIDTH = 88
+WIDTH = 88
 
 
 class _SortKey(NamedTuple):
@@ -34,7 +34,7 @@ def as_statements(entries: Iterable[Import]) -> _Statements:
             names[entry.module].add(str(entry).partition(" import ")[2])
     for module, imported in names.items():
         text = f"from {module} import {', '.join(sorted(imported))}"
-        if len(text) > _WIDTH:
+        if len(text) > WIDTH:
             listed = "".join(f"{UNIT}{name},\n" for name in sorted(imported))
             text = f"from {module} import (\n{listed})"
         found.add((_sort_key(Import(module, "")), text))

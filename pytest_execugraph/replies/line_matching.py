@@ -205,6 +205,13 @@ def _with_edit(match: _Match, rows: Sequence[str], references: dict[int, str]) -
             row = match.rows[index]
             result += rows[done : row + 1] if mark == " " else []
             done = row + 1
+        elif (
+            mark == " "
+            and match.first < done < len(rows) - 1
+            and rows[done].strip() == text.strip()
+        ):
+            result.append(rows[done])  # a blank row or a comment, which new ones may follow
+            done += 1
     return [*result, *rows[done:]]
 
 

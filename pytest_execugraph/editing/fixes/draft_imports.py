@@ -12,6 +12,7 @@ from pytest_execugraph.editing.fixes.drafting import own_text, replacement
 from pytest_execugraph.editing.fixes.hunks import module_with
 from pytest_execugraph.editing.fixes.omissions import Doubts
 from pytest_execugraph.editing.fixes.plans import Plan
+from pytest_execugraph.editing.fixes.token_merge import merge_line
 from pytest_execugraph.editing.spacing import between_statements
 from pytest_execugraph.editing.text_changes import TextChange
 from pytest_execugraph.patches import ModulePatch
@@ -179,6 +180,27 @@ def _changed(
             yield node, position
 
 
+def _joined(entry: Import, draft: TargetModule, before: int) -> TextChange | None:
+    """Add a name to the module's own ``from`` import of its source, if that has the room."""
+    for node in draft.body[:before]:
+        own = imports_of(node) if isinstance(node, ast.ImportFrom) else []
+        if entry.name and own and own[0].module == entry.module and own[0].name != "*":
+            at = sum(_name_order(each) < _name_order(entry) for each in own)
+            names = [str(each).partition(" import ")[2] for each in (*own[:at], entry, *own[at:])]
+            listed, source = ", ".join(names), draft.code.source(node)
+            listed = f"({listed})" if "(" in source else listed
+            text = merge_line(source, f"from {entry.module} import {listed}")
+            if max(map(len, text.split("\n"))) <= imports.WIDTH:
+                return TextChange(draft.code.start(node), draft.code.end(node), text)
+    return None
+
+
+def _name_order(entry: Import) -> tuple[bool, bool, str]:
+    """Sort as isort does: constants, then classes, then the rest."""
+    name = entry.name or ""
+    return not name.isupper(), not name[:1].isupper(), name.lower()
+
+
 def _with_imports(draft: TargetModule, entries: Sequence[Import]) -> TargetModule:
     """Add imports among the module's own, ahead of the first statement that uses one."""
     if not entries:
@@ -188,7 +210,16 @@ def _with_imports(draft: TargetModule, entries: Sequence[Import]) -> TargetModul
         if isinstance(node, DefinitionNode) or used([node]) & names:
             before = position
             break
-    changes, slot, text = imports.place(entries, draft, before)
+    widened, apart = [], []
+    for entry in entries:
+        # Several names stay in a statement of their own, from which each can be dropped.
+        is_alone = sum(other.module == entry.module for other in entries) == 1
+        if is_alone and (change := _joined(entry, draft, before)):
+            widened.append(change)
+        else:
+            apart.append(entry)
+    draft = module_with(draft, widened)
+    changes, slot, text = imports.place(apart, draft, before)
     if text:
         changes.append(between_statements(draft, slot, text, 1, 1))
     return module_with(draft, changes)

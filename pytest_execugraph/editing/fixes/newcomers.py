@@ -1,6 +1,7 @@
 """Finds the module or the class for each new statement of a reply, if it belongs in any."""
 
 import ast
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -167,10 +168,12 @@ class Placer:
 
     def _likeliest(self, new: Newcomer, among: Sequence[TargetModule] = ()) -> TargetModule:
         """Return the module that has the most of the names that a statement uses."""
+        words = set(re.findall(r"\w+", new.snippet.text))
 
-        def rank(module: TargetModule) -> tuple[int, bool, bool, bool]:
+        def rank(module: TargetModule) -> tuple[int, bool, bool, bool, int]:
             shared = len(new.uses & module.names.keys())
+            alike = sum(word in module.code.text for word in words)
             has_code = bool(self._plans[module].snippets)
-            return shared, module is new.neighbour, has_code, bool(module.targets)
+            return shared, module is new.neighbour, has_code, bool(module.targets), alike
 
         return max(among or self._modules, key=rank)

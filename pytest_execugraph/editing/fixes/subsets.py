@@ -78,10 +78,24 @@ def _used_names(hunk: Hunk, among: Sequence[Hunk]) -> set[str]:
     return found
 
 
+def _joined_names(hunk: Hunk, module: TargetModule) -> frozenset[str]:
+    """Return the names, new to a module, that a hunk adds to one of its ``from`` imports."""
+    for node in module.body:
+        if isinstance(node, ast.ImportFrom):
+            first, end = node.lineno - 1, module.code.last_row(node) + 1
+            if first <= hunk.start < end and first < hunk.end <= end:
+                return _words("\n".join(hunk.rows)) - _words(module.code.text)
+    return frozenset()
+
+
 def _is_unused(
     hunk: Hunk, module: TargetModule, hunks: Sequence[Hunk], kept: Sequence[Hunk]
 ) -> bool:
     """Return True for an import or a helper that has lost its last user."""
+    if names := _joined_names(hunk, module):
+        users = [each for each in hunks if each.module == hunk.module and each != hunk]
+        users = [each for each in users if names & _words("\n".join(each.rows))]
+        return bool(users) and not set(users).intersection(kept)
     node = _addition(hunk)
     if not node or not _used_names(hunk, hunks) or _used_names(hunk, kept):
         return False

@@ -48,6 +48,19 @@ def test_imports_and_helpers_go_with_their_last_user():
 
 
 @pytest.mark.parametrize(
+    ("names", "joined"),
+    [("floor", "ceil, floor"), ("(\n    floor,  # down\n)", "(\n    ceil,\n    floor,  # down\n)")],
+)
+def test_a_name_joins_the_import_of_its_module_and_leaves_with_its_user(names, joined):
+    source = f"from math import {names}\n\nA = 1\nB = 1\n"
+    proposal = fix_for([editable(source)], "from math import ceil\nA = ceil(1)\nB = 2")
+    assert texts(proposal)["shop.rates"].startswith(f"from math import {joined}\n\n")
+    assert texts(less(proposal, "A =")) == {"shop.rates": source.replace("B = 1", "B = 2")}
+    with pytest.raises(UnusableReplyError, match="`ceil`"):
+        with_hunks(proposal, hunks(proposal)[1:])
+
+
+@pytest.mark.parametrize(
     ("reply", "dropped", "reason"),
     [
         ("def f(a, b):\n    a.go()\n    return b", "def", "`b` is undefined"),

@@ -85,7 +85,7 @@ def test_a_label_places_a_new_function_and_its_user_imports_it():
     """
     result = texts(fix_for(SHOP, reply))
     assert result["shop.rates"] == RATES + "\n\ndef tax(cents):\n    return cents // 5\n"
-    assert "from shop.rates import tax\n" in result["shop.checkout"]
+    assert "from shop.rates import postage, tax\n" in result["shop.checkout"]
 
 
 def test_of_namesakes_the_target_changes():
