@@ -4,7 +4,7 @@ from paging import page
 NAMES = ["Ada", "Bo", "Cy", "Di", "Ed"]
 
 
-def test_the_first_page_starts_at_the_top():
+def test_a_page_is_full():
     assert page(NAMES, 1, size=2) == ["Ada", "Bo"]
 
 
