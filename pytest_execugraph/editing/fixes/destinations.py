@@ -80,11 +80,14 @@ class Destinations:
         return list(newcomers.values())
 
     def _is_own_definition(self, node: ast.stmt) -> bool:
-        """Return True for a target that only looks like a test, such as ``test_connection``."""
-        name = getattr(node, "name", None)
-        return any(
-            name == each.rpartition(".")[2] for m in self._modules for each in m.target_names
-        )
+        """Return True for the user's code that only looks like a test, such as ``test_connection``."""
+        name = getattr(node, "name", "")
+        for module in self._modules:
+            if name in module.target_names or any(
+                name == n.name for _, n in module.all_definitions
+            ):
+                return True
+        return False
 
     def _add_imports(self, entries: list[Import], addressee: TargetModule | str | None) -> None:
         for module, plan in self.plans.items():

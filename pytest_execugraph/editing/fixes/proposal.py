@@ -124,8 +124,8 @@ def hunks(proposal: Proposal) -> tuple[Hunk, ...]:
 def with_hunks(proposal: Proposal, kept: Collection[Hunk]) -> Fix:
     """Return a proposal with only some of its hunks, and the imports and helpers that those use.
 
-    Raise ``UnusableReplyError`` if the result is not valid Python, lacks a name that a dropped
-    hunk defines, or sets a variable that only a dropped hunk made use of.
+    Raise ``UnusableReplyError`` if the result is not valid Python, or lacks a name that a dropped
+    hunk defines.
     """
     edited = [edit.module for edit in proposal.candidate.edits]
     files = proposal.files if isinstance(proposal, Fix) else edited

@@ -16,7 +16,7 @@ from pytest_execugraph.editing.fixes.hunks import Hunk, text_with
 from pytest_execugraph.editing.imports import as_statements
 from pytest_execugraph.source import syntax
 from pytest_execugraph.source.imports import imports_of, is_standard
-from pytest_execugraph.source.scopes import bound, own_scope, used
+from pytest_execugraph.source.scopes import bound, used
 from pytest_execugraph.source.stdlib import BUILTINS
 from pytest_execugraph.source.target_module import TargetModule
 from pytest_execugraph.source.text.indentation import indent_of
@@ -43,8 +43,8 @@ def subset(
             text_with(by_name[name], [hunk for hunk in each if hunk.module == name])
             for each in (result, hunks)
         )
-        if loose := _loose_ends(part) - _loose_ends(whole) - _loose_ends(by_name[name].code.text):
-            raise UnusableReplyError(f"Without the other changes, {min(loose)}.")
+        if lacking := _undefined(part) - _undefined(whole) - _undefined(by_name[name].code.text):
+            raise UnusableReplyError(f"The other changes need `{min(lacking)}`.")
     return result
 
 
@@ -92,9 +92,9 @@ def _is_unused(
     hunk: Hunk, module: TargetModule, hunks: Sequence[Hunk], kept: Sequence[Hunk]
 ) -> bool:
     """Return True for an import or a helper that has lost its last user."""
-    if names := _joined_names(hunk, module):
+    if joined := _joined_names(hunk, module):
         users = [each for each in hunks if each.module == hunk.module and each != hunk]
-        users = [each for each in users if names & _words("\n".join(each.rows))]
+        users = [each for each in users if joined & _words("\n".join(each.rows))]
         return bool(users) and not set(users).intersection(kept)
     node = _addition(hunk)
     if not node or not _used_names(hunk, hunks) or _used_names(hunk, kept):
@@ -142,19 +142,10 @@ def _split_blank_rows(hunk: Hunk) -> tuple[int, list[str], int]:
 
 
 @lru_cache(maxsize=16)
-def _loose_ends(text: str) -> frozenset[str]:
-    """Describe each name that is read and never set, and each variable that is never read."""
+def _undefined(text: str) -> frozenset[str]:
+    """Return the names that a module reads and never sets."""
     try:
-        tree = syntax.parse(text)
+        body = syntax.parse(text).body
     except SyntaxError as error:
         raise UnusableReplyError(syntax.describe_error(error, text)) from None
-    found = set()
-    defined = bound(tree.body)
-    for name, node in syntax.walk_definitions(tree.body):
-        if isinstance(node, syntax.FunctionNode):
-            names = [each for each in ast.walk(node) if isinstance(each, ast.Name)]
-            read = {each.id for each in names if isinstance(each.ctx, ast.Load)}
-            assigned = bound(n for n in own_scope(node.body) if isinstance(n, ast.Assign))
-            found |= {f"`{each}` is unused in `{name}`" for each in assigned - read}
-    undefined = used(tree.body) - defined - BUILTINS
-    return frozenset(found | {f"`{each}` is undefined" for each in undefined})
+    return frozenset(used(body) - bound(body) - BUILTINS)

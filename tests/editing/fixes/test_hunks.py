@@ -63,8 +63,7 @@ def test_a_name_joins_the_import_of_its_module_and_leaves_with_its_user(names, j
 @pytest.mark.parametrize(
     ("reply", "dropped", "reason"),
     [
-        ("def f(a, b):\n    a.go()\n    return b", "def", "`b` is undefined"),
-        ("def f(a):\n    b = 2\n    a.go()\n    return b", "return", "`b` is unused"),
+        ("def f(a, b):\n    a.go()\n    return b", "def", "need `b`"),
         ("async def f(a):\n    await a.go()\n    return a", "def", "SyntaxError"),
     ],
 )

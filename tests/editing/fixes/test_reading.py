@@ -151,6 +151,11 @@ def test_code_that_a_reply_elides_stays(body, old, new):
     assert fixed(RATES, f"def postage(cents):\n    {body}") == RATES.replace(old, new)
 
 
+def test_a_function_that_is_only_named_like_a_test_may_change():
+    source = "def test_connection(db):\n    return db.ping()\n"
+    assert fixed(source, source.replace("ping", "probe")) == source.replace("ping", "probe")
+
+
 def test_an_inner_function_may_come_alone():
     source = "def adder(a):\n    def add(b):\n        # why\n        return a - b\n    return add\n"
     assert fixed(source, "def add(b):\n    return a + b") == source.replace("a - b", "a + b")
