@@ -80,7 +80,7 @@ class Destinations:
         return list(newcomers.values())
 
     def _is_own_definition(self, node: ast.stmt) -> bool:
-        """Return True for the user's code that only looks like a test, such as ``test_connection``."""
+        """Return True for existing code that only looks like a test: ``test_connection``."""
         name = getattr(node, "name", "")
         for module in self._modules:
             if name in module.target_names or any(
