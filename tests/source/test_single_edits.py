@@ -51,6 +51,7 @@ def bodies(body, error=""):
         ("return a and b", "return a or b"),
         ("return (a  # or so\n    + b)", "return (a  # or so\n    - b)"),
         ("a += b", "a -= b"),
+        ("return a * b", "return (a - 1) * b"),
         ("a |= b", "a &= b"),
         ("return not a", "return a"),
         ("if a.ok: return 1", "if not a.ok: return 1"),

@@ -181,15 +181,18 @@ def _swapped(site: Site, one: ast.expr, other: ast.expr) -> Change:
     return Change(site, (first, (code.start(other), code.end(other), code.source(one))))
 
 
-def _argument_off_by_one(site: Site, names: _Names) -> Iterator[Change]:
-    """Move a variable or a length that is passed on, returned, assigned or compared."""
+def _value_off_by_one(site: Site, names: _Names) -> Iterator[Change]:
+    """Move a variable or a length that is passed on, returned, assigned, compared or multiplied."""
     node, parent = site.node, site.parent
     is_length = isinstance(node, ast.Call) and last_name(node) == "len"
     is_variable = isinstance(node, ast.Name) and site.is_read and node.id in site.variables
-    is_used = isinstance(parent, ast.Call | ast.Return | ast.Assign | ast.Compare)
-    if (is_length or is_variable) and is_used and not site.is_called and site.text != "self":
-        yield site.replaced(f"{site.text} + 1")
-        yield site.replaced(f"{site.text} - 1")
+    if not (is_length or is_variable) or site.is_called or site.text == "self":
+        return
+    for moved in (f"{site.text} + 1", f"{site.text} - 1"):
+        if isinstance(parent, ast.Call | ast.Return | ast.Assign | ast.Compare):
+            yield site.replaced(moved)
+        elif isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Mult):
+            yield site.replaced(f"({moved})")
 
 
 def _swap_joined(site: Site, names: _Names) -> Iterator[Change]:
@@ -256,5 +259,5 @@ _KINDS: tuple[tuple[int, Callable[[Site, _Names], Iterator[Change]]], ...] = (
     (2, _swap_joined),
     (2, _other_attribute),
     (2, _other_variable),
-    (3, _argument_off_by_one),
+    (3, _value_off_by_one),
 )
