@@ -230,7 +230,10 @@ class FixFinder:
         def likeness(group: Group) -> float:
             return max(s.score * scores.get(s.target, 0.0) for s in group[1][:FIRST_SUSPECTS])
 
-        return max(filter(likeness, groups), key=likeness, default=None)
+        alike = list(filter(likeness, groups))
+        # Shared code makes many groups look alike, and a holdout is written beside its own tests.
+        beside = [group for group in alike if any(case.path == holdout.path for case in group[0])]
+        return max(beside or alike, key=likeness, default=None)
 
     def _build(
         self,
