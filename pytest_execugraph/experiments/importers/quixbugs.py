@@ -105,7 +105,7 @@ def _program(checkout: Path, folder: str, name: str) -> tuple[str, str]:
     tree = syntax.parse(source, file)
     if not _function(tree, name):
         raise BadRecordError(f"{file} has no function {name} with a body on lines of its own")
-    strings = []
+    strings: list[str] = []
     while (text := _string(tree.body[-1])) is not None:
         strings.insert(0, text)
         tree.body.pop()

@@ -56,7 +56,7 @@ def further_inputs(name: str, shipped: list[Arguments]) -> list[Arguments]:
     rng = random.Random(name)
     if name in GRAPH_INPUTS:
         return [GRAPH_INPUTS[name](rng) for _ in range(INPUTS)]
-    is_valid = _PRECONDITIONS.get(name, lambda *_: True)
+    is_valid = _PRECONDITIONS.get(name)
     # What each argument is made of, in all the cases.
     atoms = [list(_atoms(list(values))) for values in zip(*shipped, strict=False)]
     pool = list(shipped)
@@ -65,7 +65,7 @@ def further_inputs(name: str, shipped: list[Arguments]) -> list[Arguments]:
         for _ in range(rng.randint(1, 3)):
             position = rng.randrange(len(atoms))
             arguments[position] = _mutate(arguments[position], atoms[position], rng)
-        if arguments not in pool and is_valid(*arguments):
+        if arguments not in pool and (is_valid is None or is_valid(*arguments)):
             pool.append(arguments)
             if len(pool) == len(shipped) + INPUTS:
                 break
