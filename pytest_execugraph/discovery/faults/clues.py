@@ -18,9 +18,12 @@ from pytest_execugraph.source.text.encoding import decode
 
 # A clue of this weight names the cause, whatever lines the test ran.
 DECISIVE = 0.9
-_RAISED_HERE, _CALLER, _EACH_FRAME_OUT = 0.5, 0.3, 0.7
+_RAISED_HERE, _CALLER, _EACH_FRAME_OUT = 0.6, 0.15, 0.8
 _LACKS_A_MEMBER, _IN_THE_MESSAGE = 0.6, 0.3
+_CALLER_OF_MISCALLED = 0.15
 _IN_THE_FAILING_LINE, _IN_THE_TEST = 0.2, 0.1
+_VALUE = re.compile(r"'([^']+)'|\b(\d[\d.]{2,})\b")
+_MOST_VALUES = 10
 _NEW_ARGUMENT = re.compile(r"unexpected keyword arguments?:? '(\w+)'")
 
 
@@ -86,10 +89,19 @@ class FailingTest:
     def clues(self) -> list[Clue]:
         return [*self._from_traceback(), *self._from_error(), *self._from_names()]
 
+    @cached_property
+    def unexpected_values(self) -> list[str]:
+        """The texts and longer numbers in a failed assertion, less those that the test spells."""
+        if self.result.error.type_name != "AssertionError":
+            return []
+        own = {str(value) for each in self.own_code for value in each.references.literals}
+        found = _VALUE.findall(self.result.message.partition("\n")[0])[:_MOST_VALUES]
+        return [value for value in dict.fromkeys(map("".join, found)) if value not in own]
+
     @property
     def involves_the_code(self) -> bool:
         """Whether the error came from the project's code, or from a line that names some."""
-        return any(each.weight >= _IN_THE_FAILING_LINE for each in self.clues)
+        return bool(self.frames) or any(each.weight >= _IN_THE_FAILING_LINE for each in self.clues)
 
     def causes(self) -> Iterator[object]:
         """Yield keys that only failures with the same cause share."""
@@ -99,6 +111,10 @@ class FailingTest:
             yield definition, None if self.result.timed_out else line, self.result.error.type_name
         yield from (each.target for each in self.clues if each.weight >= DECISIVE)
         yield from _NEW_ARGUMENT.findall(self.result.message)
+        error = self.result.error
+        # Anything may turn out to be None.
+        if error.missing_names and "NoneType" not in error.classes:
+            yield error.classes, error.missing_names
 
     def _from_traceback(self) -> Iterator[Clue]:
         weight = _CALLER
@@ -119,6 +135,8 @@ class FailingTest:
                 # The call may as well be wrong, unless a test makes it.
                 weight = _RAISED_HERE if self.frames else DECISIVE
                 yield clue(definition, weight, "a call does not fit its signature")
+                for caller in self._callers(definition):
+                    yield clue(caller, _CALLER_OF_MISCALLED, f"it calls {definition.qualified}")
         lacking = ", ".join(f"`{name}`" for name in error.missing_names[:1]) or "a method"
         for name in (*error.classes, *error.abstract_classes, *error.unsupported):
             for owner in self._named(name):
@@ -144,6 +162,14 @@ class FailingTest:
                 yield clue(definition, _IN_THE_FAILING_LINE, "the failing line names it")
             else:
                 yield clue(definition, _IN_THE_TEST, "the test names it")
+
+    def _callers(self, called: Definition) -> Iterator[Definition]:
+        """Yield the loaded functions that name a definition, and may have to follow its change."""
+        links = self.code.scan.names.links
+        for outline in self.loaded:
+            if called.top_level.name.encode() in (outline.content or b""):
+                functions = (each for each in outline.definitions if each.kind == "function")
+                yield from (each for each in functions if called in links(each).definitions)
 
     def _called(self, name: str) -> list[Definition]:
         """Return what has the signature of a callable. A generated one comes from its class."""

@@ -6,12 +6,14 @@ Code that many passing tests run explains little, so tests that only share a fix
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from pytest_execugraph.discovery.faults.spectrum import Spectrum, TestSet, each_test, union
 
 # Where a single bug could explain every failure, the chance that there is a further one.
-_ANOTHER_BUG = 0.3
+_ANOTHER_BUG = 0.2
+# Where there are several bugs for sure, the chance that one shows in a further test file.
+_ANOTHER_FILE = 0.05
 
 
 def group_failures(
@@ -19,17 +21,18 @@ def group_failures(
     code: Iterable[tuple[TestSet, float]],
     linked: Iterable[TestSet],
     settled: TestSet,
+    files: Sequence[TestSet],
 ) -> list[TestSet]:
     """Return the groups, in the order of their first tests.
 
     ``code`` has, for each line or value, the tests that used it and its room for error. The tests
     in each of ``linked`` belong together for sure. What the ``settled`` ones ran says nothing of
-    their cause, so they join no others.
+    their cause, so they join no others. ``files`` has the tests of each test file.
     """
     groups = list(each_test(spectrum.failing))
     for tests in linked:
         groups = _joined(groups, [group for group in groups if group & tests])
-    odds = _Odds(spectrum, code, settled)
+    odds = _Odds(spectrum, code, settled, files)
     # The smallest sets first, so that shared code has to beat whole groups and not single tests.
     for tests in sorted(odds.candidates, key=lambda tests: (tests.bit_count(), tests)):
         inside = [group for group in groups if group & tests == group]
@@ -47,7 +50,11 @@ class _Odds:
     """How likely it is that one bug makes just the tests of a group fail."""
 
     def __init__(
-        self, spectrum: Spectrum, code: Iterable[tuple[TestSet, float]], settled: TestSet
+        self,
+        spectrum: Spectrum,
+        code: Iterable[tuple[TestSet, float]],
+        settled: TestSet,
+        files: Sequence[TestSet],
     ) -> None:
         # By the failing tests that ran some code, and then by how many passing ones did: its size.
         self.candidates: dict[TestSet, dict[int, float]] = defaultdict(lambda: defaultdict(float))
@@ -57,8 +64,9 @@ class _Odds:
                 self.candidates[failing][(tests & spectrum.passing).bit_count()] += room
                 total += room
         # The more bugs there must be anyway, the less a further one surprises.
-        bugs = _fewest_bugs(list(self.candidates)) - 1 + _ANOTHER_BUG
-        self._bugs_per_room = bugs / total if total else 0.0
+        further = _fewest_bugs(list(self.candidates)) - 1
+        self._bugs_per_room = (further + _ANOTHER_BUG) / total if total else 0.0
+        self._files = files if further else ()
         self._known: dict[TestSet, float] = {}
 
     def of(self, group: TestSet) -> float:
@@ -70,7 +78,9 @@ class _Odds:
                     fit = _log_likelihood(group.bit_count(), passed)
                     terms.append(math.log(self._bugs_per_room * room) + fit)
             largest = max(terms)
-            self._known[group] = largest + math.log(sum(math.exp(t - largest) for t in terms))
+            total = largest + math.log(sum(math.exp(term - largest) for term in terms))
+            files = sum(1 for tests in self._files if tests & group)
+            self._known[group] = total + max(files - 1, 0) * math.log(_ANOTHER_FILE)
         return self._known[group]
 
 

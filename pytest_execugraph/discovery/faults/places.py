@@ -75,12 +75,13 @@ class PlaceFinder:
             found.append(
                 Clue(place_in(outline), top * vote / max(votes.values()), reason, None, lines)
             )
+        ran = set(self._functions_in(test.result))
         for each, share in declarations.items():
-            # Without a line of its own to run, a request is served by what is declared.
-            scale = top if test.result.lines else _SURE
-            found.append(
-                clue(each, scale * _DECLARATION * share, "it has a part of the test's text")
-            )
+            # A request that never got to its function was judged by what that declares, such as a
+            # schema. So was one that ran no code at all.
+            was_missed = each.kind == "function" and not ran.intersection(declarations)
+            weight = (_SURE if was_missed or not ran else top) * _DECLARATION * share**2
+            found.append(clue(each, weight, "it has a part of the test's text"))
         for each, share in neighbours.items() if is_new else ():
             found.append(clue(each, _NEIGHBOUR * share, "similar tests enter the project here"))
         return found

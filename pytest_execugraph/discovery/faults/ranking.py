@@ -1,7 +1,7 @@
 """Groups the failing tests of one run, and ranks the suspects of each group."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -19,13 +19,12 @@ from pytest_execugraph.source.module import Definition
 from pytest_execugraph.source.words import stems
 
 # The weights of the function and of the value that fit the spectrum best.
-_RAN, _READ = 0.8, 0.55
-# A function's lines are summed up with this power of their scores, so the best ones count most.
-_SHARPNESS = 6
+_RAN, _READ = 0.85, 0.55
+_PRINTED = 0.7
 # What a value passes on to those that it is made from, and for how many steps.
 _PASSED_ON, _STEPS = 0.7, 3
-_LIKE_THE_TEST = 0.3
-_VALUE_ROOM = 1.0
+_LIKE_THE_TEST, _HOLDS_THE_VALUE = 0.4, 0.6
+_VALUE_ROOM = 0.2
 # A large group is judged by the clues of so many of its tests.
 _MOST_TESTS = 25
 _MOST_REASONS = 2
@@ -48,62 +47,78 @@ class FaultLocator:
         """Return the failing tests by cause."""
         spectrum = self._spectrum
         linked: dict[object, TestSet] = defaultdict(int)
+        files: dict[object, TestSet] = defaultdict(int)
         settled = 0
         for name, test in self._tests.items():
             bit = spectrum.set_of([name])
+            files[test.case.path] |= bit
             for cause in test.causes():
                 linked[cause] |= bit
-            is_new = self._places.asks_for_something_new(test)
-            if is_new or not test.result.lines or any(c.weight >= DECISIVE for c in test.clues):
+            if not test.result.lines or self._is_explained(test):
                 settled |= bit
                 for best in self.suspects([test.case])[:1]:
                     linked[best.target] |= bit
+        for test in self._tests.values():
+            # The tests of one feature may call its function themselves, or reach it from outside.
+            for each in (c for c in test.clues if c.weight >= DECISIVE and c.definition):
+                runners = union(spectrum.functions.get(each.definition, {}).values())
+                linked[each.target] |= runners & files[test.case.path]
         code = [(tests, _VALUE_ROOM * weight) for tests, weight in self._values.values()]
         for function, lines in spectrum.functions.items():
             code += [(tests, room_for_error(function, line)) for line, tests in lines.items()]
-        groups = group_failures(spectrum, code, linked.values(), settled)
+        groups = group_failures(spectrum, code, linked.values(), settled, list(files.values()))
         return [[self._tests[name].case for name in spectrum.tests_in(group)] for group in groups]
 
     def suspects(self, cases: Sequence[CollectedTest]) -> list[Suspect]:
         """Return all the code that may be why these tests fail, the likeliest first."""
         group = self._spectrum.set_of(case.id for case in cases)
         sample = cases[:: math.ceil(len(cases) / _MOST_TESTS)]
-        ran = list(self._functions_run(group))
-        clues = [*ran, *self._values_read(group), *self._shared_clues(sample)]
+        # Code need only fit better than other code, unless the tests failed before their cause ran.
+        is_explained = all(self._is_explained(self._tests[case.id]) for case in sample)
+        best = 1.0 if is_explained else self._best_fit(group)
+        ran = list(self._functions_run(group, best))
+        clues = [*ran, *self._values_read(group, best), *self._shared_clues(sample)]
         clues += [*self._made_from(clues), *_named_alike(ran, sample)]
+        clues += _holding_wrong_values(clues, [self._tests[case.id] for case in sample])
         by_target = defaultdict(list)
         for each in clues:
             by_target[each.target].append(each)
         found = [self._suspect(target, own) for target, own in by_target.items()]
         return sorted(found, key=lambda s: (-s.score, s.target.module, s.target.line or 0))
 
-    def _functions_run(self, group: TestSet) -> Iterator[Clue]:
-        """Yield a clue for each function that the group ran, by the Ochiai scores of its lines."""
-        spectrum, found = self._spectrum, []
-        for function, lines in spectrum.functions.items():
-            scores = {
-                n: spectrum.ochiai(tests, group) for n, tests in lines.items() if tests & group
-            }
-            if scores:
-                rooms = {line: room_for_error(function, line) for line in scores}
-                order = sorted(scores, key=lambda line: (-scores[line], -rooms[line]))
-                total = sum(rooms[line] * scores[line] ** _SHARPNESS for line in scores)
-                reason = f"line {order[0]} was run by {spectrum.describe(lines[order[0]], group)}"
-                found.append(clue(function, total ** (1 / _SHARPNESS), reason, *order))
-        best = max((each.weight for each in found), default=1.0)
-        return (replace(each, weight=_RAN * each.weight / best) for each in found)
+    def _is_explained(self, test: FailingTest) -> bool:
+        """Return True if a test's error says what is lacking, so that its lines mean little."""
+        is_decided = any(each.weight >= DECISIVE for each in test.clues)
+        return is_decided or self._places.asks_for_something_new(test)
 
-    def _values_read(self, group: TestSet) -> Iterator[Clue]:
+    def _best_fit(self, group: TestSet) -> float:
+        """Return the highest Ochiai score of any line or value."""
         spectrum = self._spectrum
-        lines = {tests for each in spectrum.functions.values() for tests in each.values()}
-        best = max((spectrum.ochiai(tests, group) for tests in lines), default=0.0)
-        scores = {v: spectrum.ochiai(tests, group) for v, (tests, _) in self._values.items()}
-        best = max([best, *scores.values()])
+        users = {tests for lines in spectrum.functions.values() for tests in lines.values()}
+        users.update(tests for tests, _ in self._values.values())
+        return max((spectrum.ochiai(tests, group) for tests in users), default=0.0) or 1.0
+
+    def _functions_run(self, group: TestSet, best: float) -> Iterator[Clue]:
+        """Yield a clue for each function that the group ran, by the Ochiai scores of its lines."""
+        spectrum = self._spectrum
+        for function, lines in spectrum.functions.items():
+            ran = [line for line, tests in lines.items() if tests & group]
+            if not ran:
+                continue
+            fits = {line: spectrum.ochiai(lines[line], group) / best for line in ran}
+            ran.sort(key=lambda line: (-fits[line], -room_for_error(function, line)))
+            # A failing assertion prints its values, so only failing tests may run a `__repr__`.
+            weight = _RAN * (_PRINTED if function.name in ("__repr__", "__str__") else 1)
+            reason = f"line {ran[0]} was run by {spectrum.describe(lines[ran[0]], group)}"
+            yield clue(function, weight * fits[ran[0]], reason, *ran)
+
+    def _values_read(self, group: TestSet, best: float) -> Iterator[Clue]:
+        spectrum = self._spectrum
         for value, (tests, weight) in self._values.items():
             # A function that ran in the tests as well has its own lines to be judged by.
             if tests & group and not union(spectrum.functions.get(value, {}).values()) & group:
                 reason = f"used by code that {spectrum.describe(tests, group)} ran"
-                yield clue(value, _READ * weight * scores[value] / best, reason)
+                yield clue(value, _READ * weight * spectrum.ochiai(tests, group) / best, reason)
 
     def _shared_clues(self, cases: Sequence[CollectedTest]) -> Iterator[Clue]:
         """Yield the tests' own clues, each weighed by the share of the tests that have it."""
@@ -158,6 +173,18 @@ def _named_alike(ran: Sequence[Clue], cases: Sequence[CollectedTest]) -> Iterato
         if shared := sum(len(own & name) for name in names):
             weight = _LIKE_THE_TEST * shared / len(own) / len(names)
             yield Clue(target_of(function), weight, "it is named like the test", function)
+
+
+def _holding_wrong_values(clues: Sequence[Clue], tests: Sequence[FailingTest]) -> list[Clue]:
+    """Return a clue for each suspect in which a value that the tests did not expect is written."""
+    suspects = dict.fromkeys(each.definition for each in clues if each.definition)
+    found = []
+    for value, count in Counter(v for test in tests for v in test.unexpected_values).items():
+        holders = [each for each in suspects if value in map(str, each.references.literals)]
+        for holder in holders:
+            weight = _HOLDS_THE_VALUE * count / len(tests) / len(holders)
+            found.append(clue(holder, weight, "it holds a value that the test did not expect"))
+    return found
 
 
 def _on_import(results: Sequence[TestResult]) -> dict[str, frozenset[int]]:

@@ -16,6 +16,7 @@ TestSet = int
 _CHOICE = re.compile(r"[(\[]|\b\d|[-+*/%<>|&^]+|[=!]=|\b(?:and|or|not|in|is|True|False)\b")
 _MOST_CHOICES = 4
 _PLAIN_LINE = 0.2
+_STORES_AN_ARGUMENT = re.compile(r"\s*self\._*(\w+) = \1\s*")
 
 
 class Spectrum:
@@ -75,6 +76,8 @@ class Spectrum:
 def room_for_error(function: Definition, line: int) -> float:
     """Return how many things a line can get wrong. ``self.name = name`` has almost none."""
     text = function.outline.text(line, line).partition("  #")[0]
+    if _STORES_AN_ARGUMENT.fullmatch(text):
+        return _PLAIN_LINE / 20
     return min(len(_CHOICE.findall(text)), _MOST_CHOICES) or _PLAIN_LINE
 
 

@@ -59,6 +59,19 @@ class ProjectLineRecorder:
         if blocks := set().union(*shared) - self._blocks:
             self._events.send("ran", blocks=list(blocks), on_import=False)
 
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(
+        self, call: pytest.CallInfo[None]
+    ) -> Generator[None, object, object]:
+        """Drop what runs while a failure's values are described: only failing tests run that."""
+        if call.excinfo is None:
+            return (yield)
+        self._report()
+        try:
+            return (yield)
+        finally:
+            self._flags.take()
+
     def pytest_runtest_logfinish(self) -> None:
         self._report()
         self._testing = False
