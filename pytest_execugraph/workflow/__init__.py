@@ -1,6 +1,7 @@
 """Solves one problem, with a LangGraph graph of agents around the Evaluator.
 
 - ``solver``: the way in. It tries the store, has the problem solved, and fills in its record.
+  ``problem_store`` has its entries there, and ``optional_targets`` drops what no test needs.
 - ``parts``: runs the graph once for each part. ``splitting`` chooses the next, by the ``standing``
   of the targets. ``partial`` finds those of an unsolved problem that work.
 - ``resolution``: which agents and which strategy a workflow stands for.

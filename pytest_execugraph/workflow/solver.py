@@ -2,25 +2,25 @@
 
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from pytest_execugraph.base.errors import SandboxError, UnusableReplyError
+from pytest_execugraph.base.errors import SandboxError
 from pytest_execugraph.base.problem import Candidate, Target
 from pytest_execugraph.base.runs import Evaluation, TestResult
-from pytest_execugraph.editing import Proposal, diff, hunks, propose, with_hunks
+from pytest_execugraph.editing import Proposal, diff
 from pytest_execugraph.reports.model import GapRecord, Tally
-from pytest_execugraph.source.docstrings import docstrings_of
-from pytest_execugraph.store import UNFINISHED, Storage, StoreError
+from pytest_execugraph.store import Storage
 from pytest_execugraph.workflow.fixing.outcome import changed_targets, warnings_on
-from pytest_execugraph.workflow.fixing.reuse import fixes_of_others, read_stored_fix, stored_as
+from pytest_execugraph.workflow.fixing.reuse import fixes_of_others, read_stored_fix
 from pytest_execugraph.workflow.fixing.stubs_and_bugs import as_stubs_again
-from pytest_execugraph.workflow.fixing.trimming import fails_again, trim
+from pytest_execugraph.workflow.fixing.trimming import fails_again, trimmed
 from pytest_execugraph.workflow.hardcoding import hardcoded_functions
 from pytest_execugraph.workflow.history import HistoryEntry
-from pytest_execugraph.workflow.job import Job, short_timeout
+from pytest_execugraph.workflow.job import Job
+from pytest_execugraph.workflow.optional_targets import without_needless_targets
 from pytest_execugraph.workflow.partial import working_part
+from pytest_execugraph.workflow.problem_store import ProblemStore
 from pytest_execugraph.workflow.resolution import EVALUATOR
 from pytest_execugraph.workflow.shared_solutions import SolvedCode
 from pytest_execugraph.workflow.state import ReplyText
@@ -53,23 +53,9 @@ class Solver:
     """Fills in ``job.record``. If an outage escapes, its status stays ``error``."""
 
     def __init__(self, job: Job, store: Storage, root: Path) -> None:
-        self._job, self._store, self._root = job, store, root
+        self._job, self._root = job, root
+        self._store = ProblemStore(job, store)
         self._record = job.record
-        self._has_stored_draft = False
-        models = []
-        # These take no part in a stub's solution, so its key is the same with them and without.
-        menders = {agent.name for agent in job.workflow.stage("mend")}
-        for agent, model in job.connections.items():
-            if agent in menders:
-                continue
-            # Recorded replies are the model, so a solution from before an edit is not reused.
-            is_replay = model.spec.startswith("replay:")
-            models.append(f"{agent}={f'replay:{model.info().digest}' if is_replay else model.spec}")
-        # Part of the store's key, and so of its format.
-        self._setup = " ".join([job.workflow.name, *sorted(models)])
-        # A fix has a key of its own, so that a run which may not change its code never finds it.
-        self._fix_setup = " ".join([self._setup, "fix", *sorted(job.settings.targets)])
-        self._id = stored_as(job.whole)
 
     def solve(self, *, out_of_time: bool = False) -> Solution:
         """Reuse a stored solution or, unless the run is ``out_of_time``, synthesize one."""
@@ -97,10 +83,10 @@ class Solver:
         """Return the stored solution, if there is one and it still passes every test."""
         job = self._job
         as_found = job.whole, job.context
-        if job.is_fix or not (proposal := self._load(self._setup)):
+        if job.is_fix or not (proposal := self._store.load(self._store.key)):
             return None
         with job.step(EVALUATOR, "reuse") as step:
-            entry = self._evaluate_stored(proposal, self._setup)
+            entry = self._evaluate_stored(proposal, self._store.key)
             holdout = self._holdout(entry) if entry else None
             if not (entry and entry.passed) or (holdout and holdout.verdict.outcome != "passed"):
                 step.note = "the stored solution no longer passes"
@@ -116,7 +102,7 @@ class Solver:
         job = self._job
         if not job.settings.fixes:
             return None
-        as_found, stored = job.whole, self._stored_code(self._fix_setup)
+        as_found, stored = job.whole, self._store.read(self._store.fix_key)
         for code in dict.fromkeys(filter(None, [stored, *fixes_of_others(job)])):
             proposal = read_stored_fix(job, code)
             if proposal and (solution := self._try_fix(proposal, is_stored=code == stored)):
@@ -137,36 +123,11 @@ class Solver:
         self._record.reused = is_stored
         job.history.add(entry)
         # Another problem may have needed more than this one does.
-        if not is_stored and (smaller := self._trim_fix(entry)) is not entry:
+        if not is_stored and (smaller := trimmed(job, entry)) is not entry:
             entry, holdout = smaller, self._holdout(smaller)
         return self._conclude(entry, holdout)
 
-    def _stored_code(self, setup: str) -> str | None:
-        """Return what the store has, unless a docstring of the problem's targets has changed."""
-        if self._job.settings.fresh:
-            return None
-        docstrings = docstrings_of(self._job.whole.problem.modules)
-        try:
-            return self._store.load(self._id, setup, docstrings)
-        except StoreError as error:
-            self._record.warn(f"{error}; starting afresh")
-            return None
-
-    def _load(self, setup: str) -> tuple[Proposal, str] | None:
-        """Return stored code as a proposal for the problem's targets, and as text."""
-        if not (code := self._stored_code(setup)):
-            return None
-        # A missing name that it lacks was left for a later part, or has turned out to exist.
-        found, defined = self._job.whole.problem.modules, []
-        for module in found:
-            kept = (t for t in module.targets if t.kind != "missing" or ReplyText(code).defines(t))
-            defined.append(replace(module, targets=tuple(kept)))
-        for modules in (found, defined):
-            with suppress(UnusableReplyError):
-                return propose(modules, code), code
-        return None
-
-    def _evaluate_stored(self, stored: tuple[Proposal, str], setup: str) -> HistoryEntry | None:
+    def _evaluate_stored(self, stored: tuple[Proposal, str], key: str) -> HistoryEntry | None:
         """Judge stored code, with what it has for the further stubs that it runs into."""
         job, (proposal, code) = self._job, stored
         entry = job.evaluate(proposal)
@@ -177,7 +138,7 @@ class Solver:
             return entry
         job.discovered = job.whole
         # The docstrings of those stubs count too.
-        return job.evaluate(wider.whole()) if self._stored_code(setup) else None
+        return job.evaluate(wider.whole()) if self._store.read(key) else None
 
     def _synthesize(self) -> Solution:
         from pytest_execugraph.workflow.parts import PartSolver
@@ -185,81 +146,38 @@ class Solver:
         job = self._job
         job.started = time.monotonic()  # That import is not this problem's time.
         try:
-            best = PartSolver(job, self._head_start(), self._save_unfinished).solve()
+            best = PartSolver(job, self._head_start(), self._store.save_draft).solve()
         except KeyboardInterrupt:
             # Safe without the holdout tests, since stored code is always judged again.
             if (solution := job.history.solution) and solution.proposal and job.is_fix:
-                self._save_fix(solution.proposal)
+                self._store.save_fix(solution.proposal)
             elif solution and solution.proposal:
                 is_whole = job.discovered.visible == job.whole.visible
-                setup = self._setup if is_whole else self._setup + UNFINISHED
-                self._save(solution.proposal.whole().candidate, setup)
+                key = self._store.key if is_whole else self._store.draft_key
+                self._store.save(solution.proposal.whole().candidate, key)
             raise
         if best is None or best.candidate is None:
             self._record.status = "unsolved"
             return Solution()
         if job.is_fix and best.passed:
-            best = self._trim_fix(best)
+            best = trimmed(job, best)
             best = as_stubs_again(job, best) or best
         if not job.is_fix:
             job.discovered = job.whole
-            best = self._trim(best) if best.passed else best
+            best = without_needless_targets(job, best) if best.passed else best
         return self._conclude(best, self._holdout(best))
 
     def _head_start(self) -> Proposal | None:
         """Return what an earlier run or another problem has written for these targets."""
-        job, setup = self._job, self._setup + UNFINISHED
+        job, key = self._job, self._store.draft_key
         if job.is_fix:
             return None
-        if stored := self._load(setup):
+        if stored := self._store.load(key):
             with job.step(EVALUATOR, "resume") as step:
-                step.note, self._has_stored_draft = "going on from an earlier run", True
-                if entry := self._evaluate_stored(stored, setup):
+                step.note, self._store.has_draft = "going on from an earlier run", True
+                if entry := self._evaluate_stored(stored, key):
                     return entry.proposal
         return job.solutions.code_for(job.whole.problem.targets)
-
-    def _trim(self, best: HistoryEntry) -> HistoryEntry:
-        """Take back each target that was only reached by name, if no test needs it."""
-        job = self._job
-        optional = list(job.whole.optional)
-        # With a body left empty, a loop may never end.
-        timeout = short_timeout(sum(each.seconds for each in best.evaluation.results.values()))
-        if job.needed.intersection(optional):
-            # A run for each would take too long in a large problem.
-            results = job.observe(best.proposal, job.whole.visible).values()
-            called = set().union(*(r.touched | r.touched_on_import for r in results))
-            optional = [t for t in optional if t not in called or t not in job.needed]
-        for target in optional:
-            assert best.proposal
-            if target not in best.proposal.written:
-                continue
-            try:
-                smaller = best.proposal.without([target])
-            except UnusableReplyError:
-                continue
-            if smaller.candidate.edits != best.proposal.candidate.edits:
-                with job.step(EVALUATOR, "trim") as step:
-                    if (entry := job.evaluate(smaller, timeout)).passed:
-                        fate = "stays a stub" if target.kind == "stub" else "is left out"
-                        step.note = f"{target.name} {fate}: no test needs it"
-                        self._record.warn(step.note)
-                        best = entry
-        return best
-
-    def _trim_fix(self, best: HistoryEntry) -> HistoryEntry:
-        """Drop the hunks that no test needs, unless that was done when the reply was judged."""
-        job = self._job
-        assert best.proposal
-        job.slowest_test = max(
-            job.slowest_test, *(r.seconds for r in best.evaluation.results.values())
-        )
-        smaller = trim(job, best.proposal)
-        if smaller is not best.proposal:
-            with job.step(EVALUATOR, "trim") as step:
-                if (entry := job.evaluate(smaller)).passed:
-                    step.note = "dropped the changes that no test needs"
-                    return entry
-        return best
 
     def _holdout(self, entry: HistoryEntry) -> Evaluation | None:
         """Run the holdout tests, if there are any and the visible ones have passed."""
@@ -295,20 +213,18 @@ class Solver:
         if record.status == "solved" and self._job.is_fix:
             return self._accept_fix(best.proposal, results)
         if record.status == "solved":
-            self._save(candidate, self._setup)
+            self._store.save(candidate, self._store.key)
             return self._accept(best.proposal, results)
-        kept_at = None
-        with suppress(StoreError):
-            kept_at = self._store.keep_unsolved(self._id, candidate.code)
+        kept_at = self._store.keep_unsolved(candidate)
         if self._job.as_stubs:
             # No bug was fixed, so what is left is a problem with stubs, and some of those may work.
             self._job.whole, best = self._job.as_stubs
             self._job.discovered = self._job.whole
         # Half a fix would only be another bug.
         partial = None if self._job.is_fix else self._find_partial(best)
-        if self._has_stored_draft and not partial:
+        if self._store.has_draft and not partial:
             # The next run would only come to the same end.
-            self._save(Candidate("", ()), self._setup + UNFINISHED)
+            self._store.save(Candidate("", ()), self._store.draft_key)
         return Solution(candidate, results, kept_at, partial, partial.shared if partial else None)
 
     def _find_partial(self, best: HistoryEntry) -> Solution | None:
@@ -320,7 +236,7 @@ class Solver:
         if not (found := working_part(job, best.proposal, best.evaluation.results)):
             return None
         proposal, evaluation = found
-        self._save_unfinished(proposal)
+        self._store.save_draft(proposal)
         partial = self._accept(proposal, evaluation.results)
         if not job.settings.partial:
             record.diff = ""
@@ -344,26 +260,8 @@ class Solver:
         record, candidate = self._record, proposal.candidate
         record.targets = record.solved_targets = changed_targets(candidate)
         record.diff = "".join(diff(edit, self._root) for edit in candidate.edits)
-        shared = SolvedCode((), (), self._save_fix(proposal), tuple(record.targets))
+        shared = SolvedCode((), (), self._store.save_fix(proposal), tuple(record.targets))
         return Solution(candidate, results, shared=shared, is_fix=True)
-
-    def _save_fix(self, proposal: Proposal) -> str:
-        """Store a fix, and return it in its stored form."""
-        # An attempt from before the problem became a fix may pass when it is given longer.
-        stored = with_hunks(proposal, hunks(proposal)).stored
-        self._save(replace(proposal.candidate, code=stored), self._fix_setup)
-        return stored
-
-    def _save_unfinished(self, draft: Proposal) -> None:
-        self._has_stored_draft = True
-        self._save(draft.candidate, self._setup + UNFINISHED)
-
-    def _save(self, candidate: Candidate, setup: str) -> None:
-        try:
-            docstrings = docstrings_of([edit.module for edit in candidate.edits])
-            self._store.save(self._id, setup, docstrings, candidate.code)
-        except StoreError as error:
-            self._record.warn(f"the solution was not stored: {error}")
 
 
 def _names(targets: Sequence[Target]) -> list[str]:

@@ -12,7 +12,9 @@ from pytest_execugraph.editing import Proposal, hunks, with_hunks
 from pytest_execugraph.evaluator.probe.results import ancestry
 from pytest_execugraph.source.loose_ends import LooseEnds
 from pytest_execugraph.workflow.fixing.outcome import new_texts, old_texts
+from pytest_execugraph.workflow.history import HistoryEntry
 from pytest_execugraph.workflow.job import Job
+from pytest_execugraph.workflow.resolution import EVALUATOR
 
 # When the runs or the time are used up, the hunks that have not been ruled out stay.
 MOST_RUNS = 24
@@ -54,6 +56,19 @@ def trim(job: Job, proposal: Proposal) -> Proposal:
     smallest = trimmer.drop_needless()
     job.trimmed.add((smallest.candidate.edits, found.all_tests))
     return smallest
+
+
+def trimmed(job: Job, best: HistoryEntry) -> HistoryEntry:
+    """Return a solution without its needless hunks, if the full verdict accepts it so."""
+    assert best.proposal
+    job.slowest_test = max(job.slowest_test, *(r.seconds for r in best.evaluation.results.values()))
+    smaller = trim(job, best.proposal)
+    if smaller is not best.proposal:
+        with job.step(EVALUATOR, "trim") as step:
+            if (entry := job.evaluate(smaller)).passed:
+                step.note = "dropped the changes that no test needs"
+                return entry
+    return best
 
 
 def fails_again(job: Job) -> bool:

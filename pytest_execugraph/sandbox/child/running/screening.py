@@ -139,7 +139,8 @@ class Screener:
         for passed, item in enumerate(tests):
             self._limit = hang_seconds if hang_seconds and not passed else self._job.timeout / 2
             self._error = None
-            self._events.restart_clock(self._job.timeout)
+            # On a busy machine, the limit on processor time must still be met first.
+            self._events.restart_clock(2 * self._job.timeout)
             with _keeping_globals(item):
                 item.config.hook.pytest_runtest_protocol(item=item, nextitem=shared)
             if self._error is not None:
