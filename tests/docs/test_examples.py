@@ -58,7 +58,10 @@ def project(execugraph, monkeypatch):
             "HumanEval.jsonl.gz": gzip.compress(json.dumps(TASK).encode()),
         }
     )
-    shutil.copytree(ROOT / "suites/dsa", "suites/dsa")
+    # Two of its problems show that a command works. tests/suites has them all solved.
+    shutil.copytree(ROOT / "suites/dsa", "suites/dsa", ignore=shutil.ignore_patterns("tests"))
+    for name in ("suites/dsa/tests/test_bfs.py", "suites/dsa/tests/test_stairs.py"):
+        execugraph.write({name: (ROOT / name).read_bytes()})
     shutil.copytree(ROOT / "suites/dsa/references", "replies", dirs_exist_ok=True)
     plugins = "pytest_execugraph.plugin,execugraph_retrieval.options,xdist.plugin"
     monkeypatch.setenv("PYTEST_PLUGINS", plugins)

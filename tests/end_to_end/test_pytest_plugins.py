@@ -44,7 +44,7 @@ TESTS = """
     "addopts",
     [
         "--strict-markers --strict-config -x -p no:cacheprovider",
-        "--cov=. --cov-fail-under=99 -n2 --timeout=100",
+        "--cov=. --cov-fail-under=99 -n1 --timeout=100",
     ],
 )
 def test_real_plugins_and_strict_settings(execugraph, pytester, monkeypatch, addopts):

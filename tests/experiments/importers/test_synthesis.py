@@ -5,22 +5,16 @@ import json
 import pytest
 
 
-def synthesize(pytester, *arguments):
-    pytester.runpytest_subprocess(
-        "--synthesize",
-        "--synth-model=replay:suite/references.jsonl",
-        "--synth-workflow=one-shot",
-        f"--synth-report={pytester.path / 'report.json'}",
-        *arguments,
-    )
-    return (pytester.path / "report.json").read_text("utf-8")
+def synthesize(project):
+    model = "--synth-model=replay:suite/references.jsonl"
+    return project.synthesize(model, "--synth-workflow=one-shot", "suite").report
 
 
 @pytest.fixture
-def project(pytester, suite):
-    pytester.makeini("[pytest]\naddopts = --strict-markers")
-    suite.out = pytester.path / "suite"
-    return pytester
+def project(execugraph, suite):
+    execugraph.write({"pytest.ini": "[pytest]\naddopts = --strict-markers"})
+    suite.out = execugraph.path / "suite"
+    return execugraph
 
 
 def test_references_of_every_kind_are_accepted(project, suite, humaneval, mbpp, apps):
@@ -37,7 +31,7 @@ def test_references_of_every_kind_are_accepted(project, suite, humaneval, mbpp, 
     suite.load("humaneval-plus", humaneval | {"base_input": [[1]], "plus_input": [[777]]})
     suite.load("mbpp", mbpp | named_like_a_test)
     suite.load("apps", apps, method)
-    problems = json.loads(synthesize(project, "suite"))["problems"]
+    problems = synthesize(project)["problems"]
     assert {problem["id"]: problem["status"] for problem in problems} == dict.fromkeys(
         ["humaneval_12", "mbpp_11", "apps_7", "apps_8"], "solved"
     )
@@ -46,7 +40,7 @@ def test_references_of_every_kind_are_accepted(project, suite, humaneval, mbpp, 
 @pytest.mark.parametrize("hide_tests", [False, True])
 def test_hidden_tests_stay_out_of_prompts(project, suite, mbpp, hide_tests):
     suite.load("mbpp", mbpp, hide_tests=hide_tests)
-    report = synthesize(project, "suite")
-    assert json.loads(report)["summary"]["solved"] == 1
-    assert "Write a function to halve a number." in report
-    assert ("halve(4) == 2" in report) is not hide_tests
+    report = synthesize(project)
+    assert report["summary"]["solved"] == 1
+    assert "Write a function to halve a number." in json.dumps(report)
+    assert ("halve(4) == 2" in json.dumps(report)) is not hide_tests
