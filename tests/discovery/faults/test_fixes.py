@@ -291,6 +291,27 @@ def test_holdouts_judge_the_fix_of_their_cause_and_do_not_guide_it(project):
     assert project.problems()["store.rates"].suspects == found.suspects
 
 
+def test_a_holdout_that_fits_two_fixes_judges_the_one_in_its_file(project):
+    labels = """
+        from store.checkout import due
+        from store.labels import title
+
+        def test_dash(): assert title("-a") == "a"
+        def test_holdout(): assert [title("b"), due([5000])] == ["b", 5000]
+    """
+    checkout = textwrap.dedent(SHOP["test_checkout.py"]) + textwrap.dedent("""
+        from store.labels import title
+
+        def test_holdout(): assert [title("b"), due([5000])] == ["b", 5000]
+    """)
+    project.run(SHOP | {"test_labels.py": labels, "test_checkout.py": checkout})
+    holdouts = {name: found.holdout.tests for name, found in project.problems().items()}
+    assert holdouts == {
+        "store.labels": ("test_labels.py::test_holdout",),
+        "store.rates": ("test_checkout.py::test_holdout",),
+    }
+
+
 def test_a_stale_xfail_mark_is_no_bug(project):
     project.run(SHOP)
     project.results[LIMIT] = replace(project.results[LIMIT], message="[XPASS(strict)] ")
