@@ -11,10 +11,12 @@ from pytest_execugraph.base.problem import Edit, Module, Problem, Target, joined
 from pytest_execugraph.base.runs import Evaluation, Selection, TestResult
 from pytest_execugraph.discovery.collected_tests import CollectedTest
 from pytest_execugraph.discovery.evidence import Evidence
+from pytest_execugraph.discovery.faults.code import ProjectCode
 from pytest_execugraph.discovery.faults.fixes import FixFinder
 from pytest_execugraph.discovery.faults.moved_lines import in_original_lines
 from pytest_execugraph.discovery.problems import DiscoveredProblem, find_problems
 from pytest_execugraph.discovery.static_scan import StaticScan
+from pytest_execugraph.source.module import SourceModule
 
 
 @dataclass
@@ -62,6 +64,15 @@ class Findings:
     def may_change(self, target: Target) -> bool:
         """Return False for existing code that ``--synth-target`` keeps a fix away from."""
         return self._fixes.may_change(target)
+
+    @cached_property
+    def loaded_code(self) -> list[SourceModule]:
+        """The project's modules that the tests have loaded, but for test code."""
+        paths: set[str] = set()
+        for result in self.baseline.values():
+            paths.update(result.lines, result.lines_on_import)
+        with self.project_imports():
+            return list(filter(None, map(ProjectCode(self.scan).module, sorted(paths))))
 
     def located(
         self, found: DiscoveredProblem, results: Mapping[str, TestResult], edits: Sequence[Edit]

@@ -4,7 +4,7 @@ from pytest_execugraph.base.runs import Evaluation
 from pytest_execugraph.editing import Proposal
 from pytest_execugraph.workflow.evaluation import AttemptEvaluator
 from pytest_execugraph.workflow.extras import with_needed_extras, with_notes
-from pytest_execugraph.workflow.fixing import stubs_and_bugs
+from pytest_execugraph.workflow.fixing import other_modules, stubs_and_bugs
 from pytest_execugraph.workflow.fixing.named_code import within_named_code
 from pytest_execugraph.workflow.fixing.reuse import fixes_of_others
 from pytest_execugraph.workflow.fixing.trimming import trim
@@ -31,7 +31,7 @@ class Completion:
         """Return the attempt. It is ``repeated`` if none of its programs had to be run."""
         job = self._job
         if job.is_fix:
-            return self._as_attempt(*self._judge_fix(proposal))
+            return self._as_attempt(*self._with_other_modules(*self._judge_fix(proposal)))
         if job.in_parts and not self._evaluator.recall(proposal.candidate):
             # Here it is the rule that code runs into stubs, so looking first saves a run.
             proposal, self._waits = follow_stubs(job, proposal, self._reply)
@@ -63,6 +63,21 @@ class Completion:
                 break
             proposal = wider
         return self._with_fixes_of_others(proposal, evaluation)
+
+    def _with_other_modules(
+        self, proposal: Proposal, evaluation: Evaluation
+    ) -> tuple[Proposal, Evaluation]:
+        """Take the reply's changes to modules without a suspect, if fewer tests fail with them."""
+        job = self._job
+        as_it_was = job.whole, job.discovered
+        has_failed = evaluation.verdict.outcome != "passed"
+        if has_failed and other_modules.admit_redefined(job, self._reply.text):
+            if wider := stubs_and_bugs.read_as_a_fix(job, proposal, self._reply):
+                wider, result = self._judge_fix(wider)
+                if _fails_less(result, evaluation):
+                    return wider, result
+            job.whole, job.discovered = as_it_was
+        return proposal, evaluation
 
     def _with_fixes_of_others(
         self, proposal: Proposal, evaluation: Evaluation

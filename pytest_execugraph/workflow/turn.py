@@ -12,6 +12,7 @@ from pytest_execugraph.base.verdict import TestRun, TraceEvent
 from pytest_execugraph.editing import Proposal, propose
 from pytest_execugraph.reports.model import Step
 from pytest_execugraph.workflow.evaluation import AttemptEvaluator
+from pytest_execugraph.workflow.fixing import other_modules
 from pytest_execugraph.workflow.fixing.mutation import try_single_edits
 from pytest_execugraph.workflow.fixing.resampling import LineResampler
 from pytest_execugraph.workflow.generation.calls import KeptPart, ModelCall
@@ -86,6 +87,15 @@ class AgentTurn:
 
     def read(self, reply: Reply) -> Proposal:
         """Return the code that the agent returned: a model's reply, or text of its own."""
+        other_modules.admit_named(self._job, reply.text)
+        try:
+            return self._read(reply)
+        except UnusableReplyError:
+            if not other_modules.admit_redefined(self._job, reply.text):
+                raise
+        return self._read(reply)
+
+    def _read(self, reply: Reply) -> Proposal:
         call = self._calls.get(reply.text)
         kept = call.kept.proposal if call and call.kept else None
         modules, base = self._job.discovered.problem.modules, self._state.proposal or kept

@@ -96,7 +96,8 @@ def read_fix(
     if meant := {label for label in doubts.offered if not label.startswith(EMPTIED)}:
         return reread(meant)
     shown = [name for plan in plans for own in plan.versions for name in own.names]
-    same = f"{_listed(shown)} is just as it was" if shown else "the code is just as it was"
+    verb = "are just as they were" if len(set(shown)) > 1 else "is just as it was"
+    same = f"{_listed(shown) if shown else 'the code'} {verb}"
     unchanged = f"The reply changes nothing: {'; '.join([same, *notes])}."
     raise UnusableReplyError(cut_off or f"{unchanged} Find the mistake, and write different code.")
 

@@ -47,7 +47,10 @@ def for_unsolved(settings: Settings) -> str:
         more = "more candidates (--synth-workflow search --synth-budget 180)"
     else:
         more = f"a larger {'--synth-budget' if settings.budget else 'synth_run_budget'}"
+    guidance = "a docstring that says more"
+    if settings.fix:
+        guidance = "--synth-target to name the code at fault"
     return (
-        f"For what is unsolved, try {more}, a docstring that says more, or a larger"
+        f"For what is unsolved, try {more}, {guidance}, or a larger"
         " --synth-model. -vv shows every prompt and reply."
     )

@@ -29,6 +29,7 @@ def test_values_go_with_their_flags_and_a_long_command_is_described():
         ({"retries": 20, "budget": 9}, "more --synth-retries"),
         ({"budget": 9}, "larger --synth-budget"),
         ({"run_budget": 9}, "larger synth_run_budget"),
+        ({"fix": True}, "--synth-target"),
     ],
 )
 def test_the_advice_lifts_the_limit_that_was_in_force(settings, hint):

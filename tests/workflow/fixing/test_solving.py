@@ -1,5 +1,7 @@
 """Fixes from end to end. Each takes the scripted replies, and tries no single edit."""
 
+import pytest
+
 LABELS = """\
 def title(name):
     return name.strip()
@@ -119,6 +121,16 @@ def test_a_fix_may_uncover_a_stub_that_the_reply_fills(execugraph):
     result = fix(execugraph, "--synth-write")
     assert (result.exit, result.problem["targets"]) == (0, ["marks:loud", "menu:line"]), result
     assert (execugraph.path / "marks.py").read_text() == loud
+
+
+@pytest.mark.parametrize("label", ["", "# labels.py\n"])
+def test_a_reply_may_change_a_module_that_the_failing_test_has_not_got_to(execugraph, label):
+    menu = "from labels import title\n\n\ndef line(name):\n    return name\n"
+    execugraph.write({"labels.py": LABELS, "menu.py": menu, "test_menu.py": MENU["test_menu.py"]})
+    execugraph.model.says(f"{LINE}\n{label}{RIGHT_TITLE}")
+    result = fix(execugraph, "--synth-write")
+    assert (result.exit, result.problem["id"], result.outcomes) == (0, "labels+menu", ["passed"])
+    assert (execugraph.path / "labels.py").read_text() == FIXED
 
 
 def test_only_the_named_code_changes(execugraph):
