@@ -170,7 +170,7 @@ def _find_library(name: str) -> ModuleSpec | None:
 def _shared_names(folders: Iterable[str]) -> set[str]:
     """Return the names of the modules in ``folders`` that an installed library has too."""
     own = [folder for folder in map(str, folders) if not _installed_in(folder)]
-    modules = pkgutil.iter_modules(list(filter(_may_share_a_name, own)))
+    modules = pkgutil.iter_modules([folder for folder in own if _may_share_a_name(folder)])
     names = {module.name for module in modules} - _TEST_CODE - _RUNNING
     shared: set[str] = set()
     for entry in sys.path if names else ():
