@@ -88,7 +88,7 @@ def test_each_test_has_the_lines_that_it_ran(project):
 
 def test_a_hang_and_a_crash_have_their_lines_and_stacks(project):
     tests = """
-        import pricing
+        import pricing, sqlite3
 
         def test_hang():
             pricing.spin(1)
@@ -98,9 +98,18 @@ def test_a_hang_and_a_crash_have_their_lines_and_stacks(project):
 
         def test_missing_file():
             open("data.csv")
+
+        def test_missing_database():
+            sqlite3.connect("file:shop.db?mode=ro", uri=True)
+
+        def test_forgotten_folder(tmp_path):
+            sqlite3.connect(tmp_path / "new" / "shop.db")
     """
     results = locate(project, tests, timeout=1.5)
     assert results["hang"].timed_out and results["hang"].lines == {"pricing.py": {17, 18}}
     assert results["crash"].lines == {"pricing.py": {21}}
     assert [results[test].traceback[-1].function for test in ("hang", "crash")] == ["spin", "crash"]
     assert "data.csv" in results["missing_file"].obstacle and not results["crash"].obstacle
+    assert "shop.db" in results["missing_database"].obstacle
+    assert results["forgotten_folder"].status == "failed"
+    assert not results["forgotten_folder"].obstacle

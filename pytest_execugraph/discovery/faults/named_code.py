@@ -85,6 +85,9 @@ def _outline(code: ProjectCode, module: str, where: str) -> SourceModule:
     index = code.scan.index
     outline = index.module(module)
     if not isinstance(outline, SourceModule):
+        parent, _, name = module.rpartition(".")
+        if parent and _exists(code, parent) and code.scan.definition(parent, name):
+            raise UsageError(f"{where}: {name} is no module. Write {parent}:{name}")
         raise UsageError(
             f"{where}: the project has no module {module} that can be read. Installed code cannot"
             f" change; a target must be Python source under {index.layout.root}"

@@ -370,6 +370,7 @@ def test_named_code_comes_first_if_any_may_change(project):
     ("target", "complaint"),
     [
         ("store.rats", "has no module store.rats"),
+        ("store.rates.postage", "Write store.rates:postage"),
         ("json", "Installed code cannot change"),
         ("test_checkout", "is test code"),
         ("store/rates.py", "no import name"),

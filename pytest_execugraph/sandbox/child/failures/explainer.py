@@ -151,6 +151,8 @@ class FailureExplainer:
             if path := causes.missing_file(chain, rules):
                 hidden = causes.in_real_home(path, rules)
                 return "environment", f"Add `synth_readable = {hidden}`." if hidden else ""
+            if database := next(filter(None, map(self._violations.missing_database, chain)), None):
+                return "environment", encodable(f"There is no database at {database}.")
         if any(map(self._violations.refusal_behind, chain)) or isinstance(
             error, ModuleNotFoundError
         ):

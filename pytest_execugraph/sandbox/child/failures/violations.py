@@ -14,6 +14,7 @@ from dataclasses import replace
 from pathlib import Path
 from types import FrameType
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 from pytest_execugraph.base.failure import Failure
 from pytest_execugraph.sandbox.child.instruments import audit
@@ -57,6 +58,7 @@ class ViolationWatcher:
         self._writable = [*rules.writable, *DEVICES, "/dev/fd", "/dev/tty", "/proc"]
         self._latest: Failure | None = None
         self._database: str | None = None
+        self._last_connected: object = None
         self._reported = False
 
     def watch(self) -> None:
@@ -91,6 +93,19 @@ class ViolationWatcher:
                 return self._refusal("read", path)
         return self._latest
 
+    def missing_database(self, error: BaseException) -> str | None:
+        """Return the SQLite file that could not be opened, if no code could create it.
+
+        SQLite's error does not name it.
+        """
+        if type(error).__module__ != "sqlite3" or "unable to open" not in str(error):
+            return None
+        given = self._last_connected
+        if isinstance(given, str) and given.startswith("file:"):
+            given = unquote(urlsplit(given).path)
+        path = _absolute(given, None)
+        return path if path and not (Path(path).exists() or self._is_writable(path)) else None
+
     def advice_on_connections(self) -> str:
         if self._offline:
             return f"Servers on this machine are out of the sandbox's reach. {_OPEN_NETWORK}"
@@ -100,6 +115,8 @@ class ViolationWatcher:
         """Note a change that the kernel will refuse, and fail the test if the candidate asked."""
         if event == "open" and (not arguments[2] & _WRITING or arguments[0] in self._events.files):
             return
+        if event == "sqlite3.connect":
+            self._last_connected = arguments[0]
         try:
             verb, closed = _CHANGES[event][0], list(self._unwritable_paths(event, arguments))
             errors = {path: _error_anywhere(verb, Path(path)) for path in closed}
