@@ -125,7 +125,7 @@ class FixFinder:
         results = [baseline.get(case.id) for case in found.needing]
         if not all(result and result.status == "failed" for result in results):
             return False
-        spelled = set()
+        spelled: set[str | None] = set()
         for outline in scan.test_code:
             spelled.update(entry.name for entry, _ in outline.imports)
         spelled.update(name for case in found.needing for name in scan.reach(case).named)
@@ -273,10 +273,9 @@ class FixFinder:
         cases = []
         for case in scan.cases:
             result = results.get(case.id)
-            if case.id in known:
+            uses_them = result and (case in importers or not paths.isdisjoint(result.lines))
+            if case.id in known or (result and uses_them and result.status != "failed"):
                 cases.append(case)
-            elif result and result.status != "failed":
-                cases += [case] if case in importers or not paths.isdisjoint(result.lines) else []
         hidden = [case for case in cases if case.holdout or scan.may_hide_holdouts(case)]
         shown = [case for case in cases if not case.holdout]
         holdout = found.holdout or Selection(tests=(), holdouts="only")

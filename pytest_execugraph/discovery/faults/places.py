@@ -7,7 +7,7 @@ of text, and tests that use those pieces enter the project through them.
 import ast
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from pytest_execugraph.base.runs import TestResult
@@ -26,7 +26,7 @@ _NOT_THERE = re.compile(
 _PIECE = re.compile(r"[A-Za-z][\w-]+")
 _SLOT = re.compile(r"<[^>]*>|\{[^}]*\}|\?.*")
 _SURE, _UNSURE = 0.95, 0.25
-_DECLARATION, _NEIGHBOUR = 0.6, 0.5
+_DECLARATION, _NEIGHBOUR, _USED = 0.6, 0.5, 0.1
 _MOST_PLACES = 3
 _MOST_SIBLINGS = 50
 
@@ -46,12 +46,12 @@ class PlaceFinder:
             return False
         if _NOT_THERE.search(test.result.message):
             return True
-        return not test.result.lines and any("/" in text for text in _texts(test.own_code))
+        return not test.result.lines and any("/" in text for text in self._texts(test.own_code))
 
     def clues(self, test: FailingTest) -> list[Clue]:
         """Return the likeliest modules, and the declarations and neighbours that point there."""
         is_new = self.asks_for_something_new(test)
-        texts = _texts(test.own_code)
+        texts = self._texts(test.own_code)
         paths = [text for text in texts if "/" in text]
         if not (is_new or paths or not test.result.lines):
             return []
@@ -60,31 +60,39 @@ class PlaceFinder:
         pieces = _pieces(text for text in failing if "/" in text) or _pieces(paths or texts)
         declarations = self._declarations(test, pieces)
         neighbours = self._neighbours(test, pieces)
+        if is_new:
+            for table, share in self._tables(test, neighbours).items():
+                declarations[table] = max(declarations.get(table, 0.0), share)
         votes = self._votes(test, pieces, declarations, neighbours, guess=is_new)
         top = _SURE if is_new else _UNSURE
         found = []
         for outline, vote in votes.most_common(_MOST_PLACES):
             own = [each for each in declarations if each.outline is outline]
-            if matched := sorted(
-                set().union(*(self._declared_in(outline)[d] for d in own)) & pieces
-            ):
-                reason = f"a place for something new: it declares {', '.join(map(repr, matched))}"
-            else:
-                reason = "a place for something new: what similar tests use is here"
-            lines = tuple(each.node.lineno for each in own if not each.name)
-            found.append(
-                Clue(place_in(outline), top * vote / max(votes.values()), reason, None, lines)
-            )
+            found.append(self._place(outline, top * vote / max(votes.values()), own, pieces))
+        for outline, _ in votes.most_common(1) if is_new else ():
+            # New code may need a new service, schema or field as well.
+            for used in self._used_by(outline):
+                found.append(Clue(place_in(used), _USED, f"{outline.name} uses it"))
         ran = set(self._functions_in(test.result))
         for each, share in declarations.items():
             # A request that never got to its function was judged by what that declares, such as a
             # schema. So was one that ran no code at all.
             was_missed = each.kind == "function" and not ran.intersection(declarations)
             weight = (_SURE if was_missed or not ran else top) * _DECLARATION * share**2
-            found.append(clue(each, weight, "it has a part of the test's text"))
+            found.append(clue(each, weight, "it declares something like what the test asks for"))
         for each, share in neighbours.items() if is_new else ():
             found.append(clue(each, _NEIGHBOUR * share, "similar tests enter the project here"))
         return found
+
+    def _place(
+        self, outline: SourceModule, weight: float, own: Sequence[Definition], pieces: set[str]
+    ) -> Clue:
+        """Return the clue to a module, given its ``own`` declarations that match the test."""
+        declared = set().union(*(self._declared_in(outline)[each] for each in own))
+        matched = ", ".join(map(repr, sorted(declared & pieces)))
+        why = f"it declares {matched}" if matched else "what similar tests use is here"
+        lines = tuple(each.node.lineno for each in own if not each.name)
+        return Clue(place_in(outline), weight, f"a place for something new: {why}", None, lines)
 
     def _votes(
         self,
@@ -114,7 +122,7 @@ class PlaceFinder:
         for outline in test.loaded if guess else list(votes):
             if own := stems(" ".join(outline.name.split(".")[-2:])) & about:
                 votes[outline] += len(own) / (2 if outline.top else 20)
-        return Counter(votes)  # type: ignore[arg-type]
+        return Counter(votes)
 
     def _declarations(self, test: FailingTest, pieces: set[str]) -> dict[Definition, float]:
         """Return the declarations that have pieces of the test's text. Rare pieces count most."""
@@ -129,6 +137,28 @@ class PlaceFinder:
             for each in definitions:
                 found[each] += (1.0 if self._is_wiring(each) else 0.4) / modules
         return _scaled(found)
+
+    def _tables(
+        self, test: FailingTest, neighbours: Mapping[Definition, float]
+    ) -> dict[Definition, float]:
+        """Return the top-level statements that join a text to one of the neighbours."""
+        shares: dict[Definition, float] = defaultdict(float)
+        for each, share in neighbours.items():
+            shares[each.top_level] = max(shares[each.top_level], share)
+        found = {}
+        for outline in test.loaded:
+            for each in outline.top:
+                if each.kind in ("variable", "statement") and self._declared_in(outline)[each]:
+                    named = self._code.scan.names.links(each).definitions & shares.keys()
+                    if named:
+                        found[each] = max(shares[neighbour] for neighbour in named)
+        return found
+
+    def _used_by(self, outline: SourceModule) -> list[SourceModule]:
+        """Return the other modules whose definitions a module names."""
+        links = self._code.scan.names.links
+        used = {other.outline for each in outline.definitions for other in links(each).definitions}
+        return sorted(filter(self._code.may_change, used - {outline}), key=lambda each: each.name)
 
     def _is_wiring(self, declaration: Definition) -> bool:
         """Return True if it has a path or joins a text to code, unlike the name of an SQL table."""
@@ -180,13 +210,21 @@ class PlaceFinder:
                 found = (self._code.definition_at(outline, line) for line in sorted(lines))
                 yield from filter(None, dict.fromkeys(found))
 
+    def _texts(self, own_code: Sequence[Definition]) -> list[str]:
+        """Return the strings in a test, and in the helpers and constants that it names."""
+        scan = self._code.scan
+        named = set().union(*(scan.names.links(each).definitions for each in own_code))
+        helpers = (each for each in named if each.outline in scan.test_code)
+        code = [*own_code, *(each for each in helpers if "fixture" not in each.decorator_words)]
+        return [text for each in code for text in each.references.strings]
+
     @cached_property
     def _passing(self) -> dict[str, tuple[object, set[str]]]:
         """The file of each passing test that ran some code, and the pieces of its texts."""
         scan, found = self._code.scan, {}
         for test, result in self._results.items():
             if result.status == "passed" and result.lines and (case := scan.case(test)):
-                texts = _texts(scan.seeds(case)[:1])
+                texts = self._texts(scan.seeds(case)[:1])
                 found[test] = case.path, _pieces([text for text in texts if "/" in text] or texts)
         return dict(found)
 
@@ -206,10 +244,6 @@ def _declared_by(definition: Definition) -> set[str]:
     elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
         return set()
     return _pieces(texts)
-
-
-def _texts(definitions: Iterable[Definition]) -> list[str]:
-    return [text for each in definitions for text in each.references.strings]
 
 
 def _pieces(texts: Iterable[str]) -> set[str]:

@@ -60,9 +60,10 @@ class FaultLocator:
                     linked[best.target] |= bit
         for test in self._tests.values():
             # The tests of one feature may call its function themselves, or reach it from outside.
-            for each in (c for c in test.clues if c.weight >= DECISIVE and c.definition):
-                runners = union(spectrum.functions.get(each.definition, {}).values())
-                linked[each.target] |= runners & files[test.case.path]
+            for each in test.clues:
+                if each.weight >= DECISIVE and each.definition in spectrum.functions:
+                    runners = union(spectrum.functions[each.definition].values())
+                    linked[each.target] |= runners & files[test.case.path]
         code = [(tests, _VALUE_ROOM * weight) for tests, weight in self._values.values()]
         for function, lines in spectrum.functions.items():
             code += [(tests, room_for_error(function, line)) for line, tests in lines.items()]
