@@ -1,4 +1,4 @@
-"""Finds the statements that a change removes from functions, with nothing in their place."""
+"""Finds what a change takes from functions: statements with nothing in their place, and checks."""
 
 import ast
 from collections import Counter
@@ -8,6 +8,14 @@ from dataclasses import dataclass
 from pytest_execugraph.source import scopes, syntax
 from pytest_execugraph.source.changes import functions_by_name
 from pytest_execugraph.source.syntax import FunctionNode
+
+_OPPOSITES: dict[type[ast.cmpop], type[ast.cmpop]] = {
+    ast.Eq: ast.NotEq,
+    ast.Is: ast.IsNot,
+    ast.In: ast.NotIn,
+    ast.Lt: ast.GtE,
+    ast.Gt: ast.LtE,
+}
 
 
 @dataclass(frozen=True)
@@ -51,6 +59,35 @@ def deletions(
                 is_check = isinstance(node, ast.Raise | ast.Assert)
                 is_effect = _subject(node) not in ("", *variables)
                 yield Deletion(module, name, node.lineno, text, is_check, is_effect, not additions)
+
+
+def reversed_checks(before: str, after: str) -> Iterator[tuple[str, ast.If]]:
+    """Yield each old ``if`` around a ``raise`` that has become its opposite, with its function."""
+    new = functions_by_name(after)
+    for name, functions in functions_by_name(before).items():
+        conditions = {_condition(each.test) for each in _checks(new.get(name, []))}
+        for check in _checks(functions):
+            text, holds = _condition(check.test)
+            if (text, not holds) in conditions and (text, holds) not in conditions:
+                yield name, check
+
+
+def _checks(functions: Iterable[FunctionNode]) -> Iterator[ast.If]:
+    for function in functions:
+        for node in syntax.walk_statements(function.body):
+            if isinstance(node, ast.If) and isinstance(node.body[-1], ast.Raise):
+                yield node
+
+
+def _condition(test: ast.expr) -> tuple[str, bool]:
+    """Return a text that a condition shares with its opposite, and which of the two it is."""
+    match test:
+        case ast.UnaryOp(ast.Not(), operand):
+            text, holds = _condition(operand)
+            return text, not holds
+        case ast.Compare(left, [operator], right) if type(operator) in _OPPOSITES:
+            return ast.dump(ast.Compare(left, [_OPPOSITES[type(operator)]()], right)), False
+    return ast.dump(test), True
 
 
 def _functions(texts: Mapping[str, str]) -> dict[tuple[str, str], list[FunctionNode]]:

@@ -3,7 +3,7 @@ from textwrap import dedent
 import pytest
 
 from pytest_execugraph.source.changes import changed_names
-from pytest_execugraph.source.deletions import deletions
+from pytest_execugraph.source.deletions import deletions, reversed_checks
 from pytest_execugraph.source.loose_ends import LooseEnds
 
 STOCK = dedent("""
@@ -65,6 +65,15 @@ CHECK = "        if count < 0:\n            raise ValueError(count)\n"
 def test_a_statement_is_deleted_if_nothing_replaces_it(old, new, gone):
     found = deletions({"m": STOCK}, {"m": STOCK.replace(old, new)})
     assert [(each.text, each.is_check, each.is_effect) for each in found] == gone
+
+
+@pytest.mark.parametrize(
+    ("condition", "is_reversed"),
+    [("count >= 0", True), ("not count < 0", True), ("count <= 0", False), ("count < 0", False)],
+)
+def test_a_check_is_reversed_if_it_becomes_its_opposite(condition, is_reversed):
+    found = reversed_checks(STOCK, STOCK.replace("count < 0", condition))
+    assert [name for name, _ in found] == ["Stock.take"] * is_reversed
 
 
 def test_a_statement_that_moves_to_another_module_is_not_deleted():

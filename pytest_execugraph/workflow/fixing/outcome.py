@@ -1,12 +1,13 @@
 """What the final candidate of a fix changes, and what its user should be warned of."""
 
+import ast
 from collections.abc import Iterator
 
 from pytest_execugraph.base.naming import first_few, relative_path
 from pytest_execugraph.base.problem import Candidate
 from pytest_execugraph.reports.wording import count, shorten
 from pytest_execugraph.source.changes import changed_names
-from pytest_execugraph.source.deletions import Deletion, deletions
+from pytest_execugraph.source.deletions import Deletion, deletions, reversed_checks
 from pytest_execugraph.source.text.encoding import decode
 from pytest_execugraph.workflow.hardcoding import special_cased_functions
 from pytest_execugraph.workflow.job import Job
@@ -45,6 +46,12 @@ def warnings_on(job: Job, candidate: Candidate) -> Iterator[str]:
         by_function.setdefault(each.function, []).append(quoted)
     for name, lines in by_function.items():
         yield f"the fix deletes behaviour of {name} that no test covers: {first_few(lines)}"
+    for name, check in _untested_reversals(job, candidate):
+        condition = shorten(ast.unparse(check.test), _QUOTED_CHARACTERS)
+        yield (
+            f"the fix reverses the check `{condition}` (line {check.lineno}) of {name},"
+            " and no test covers what it now refuses"
+        )
     if unreached := job.regressions.unreached(candidate):
         yield (
             f"the search for tests that the fix breaks did not reach {count(unreached, 'test')}"
@@ -67,6 +74,17 @@ def _untested_deletions(job: Job, candidate: Candidate) -> Iterator[Deletion]:
         )
         if place not in by_any or is_untested_check or (each.is_effect and not each.is_alone):
             yield each
+
+
+def _untested_reversals(job: Job, candidate: Candidate) -> Iterator[tuple[str, ast.If]]:
+    """Yield the reversed checks that raised in every test that met them, and so now do in none."""
+    after, root = new_texts(candidate), job.findings.scan.index.layout.root
+    paths = {edit.module.name: relative_path(edit.module.path, root) for edit in candidate.edits}
+    for module, text in old_texts(candidate).items():
+        for name, check in reversed_checks(text, after[module]):
+            runs = (each.lines.get(paths[module], ()) for each in job.findings.baseline.values())
+            if all(check.body[-1].lineno in lines for lines in runs if check.lineno in lines):
+                yield name, check
 
 
 def _lines_run(job: Job, candidate: Candidate) -> tuple[set[tuple[str, int]], set[tuple[str, int]]]:

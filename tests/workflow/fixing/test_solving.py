@@ -80,6 +80,14 @@ def test_two_fixes_in_one_file_are_named_apart_warned_of_and_written_together(ex
     assert (execugraph.path / "labels.py").read_text() == f"{special}\n\n{lax}"
 
 
+def test_a_reversed_check_is_warned_of(execugraph):
+    empty = "from labels import code\ndef test_empty():\n    assert code('') == ''\n"
+    execugraph.write({"labels.py": LABELS, "test_empty.py": empty})
+    execugraph.model.says(LABELS.replace("not name", "name"))
+    [warning] = fix(execugraph).problem["warnings"]
+    assert "reverses the check `not name` (line 6) of code" in warning
+
+
 MENU = {
     "labels.py": LABELS,
     "menu.py": "from labels import title\n\n\ndef line(name):\n    raise NotImplementedError\n",
