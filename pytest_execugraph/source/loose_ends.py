@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from pytest_execugraph.source import scopes, syntax
 from pytest_execugraph.source.changes import functions_by_name
-from pytest_execugraph.source.syntax import FunctionNode, ImportNode
+from pytest_execugraph.source.syntax import AssignmentNode, FunctionNode, ImportNode
 
 # What is wrong, and the names that say where.
 LooseEnd = tuple[str, ...]
@@ -43,6 +43,10 @@ class LooseEnds:
                     yield from ((module, name, *end) for end in _in_function(node, known))
         yield from self._between_definitions(list(trees.values()))
         yield from _unfit_calls(list(trees.values()))
+        # Like a new variable, a new attribute needs all its assignments, the first above all.
+        for name, count in Counter(_attributes_set(list(trees.values()))).items():
+            if name not in self._old_names:
+                yield "assigned", name, str(count)
 
     def _between_definitions(self, trees: Sequence[ast.Module]) -> Iterator[LooseEnd]:
         """Yield the members that nothing defines, and the helpers that nothing uses."""
@@ -75,8 +79,19 @@ def _in_function(function: FunctionNode, known: set[str]) -> Iterator[LooseEnd]:
     yield from (("unused", name) for name in _locals(function) - read)
     # With fewer assignments than its author gave it, a new variable may be unset on some path.
     assignments = Counter(node.id for node in names if isinstance(node.ctx, ast.Store))
+    declarations = (n for n in ast.walk(function) if isinstance(n, ast.Global | ast.Nonlocal))
+    outer = {name for node in declarations for name in node.names}
     for name in assignments.keys() - known:
-        yield "assigned", name, str(assignments[name])
+        yield "assigned outside" if name in outer else "assigned", name, str(assignments[name])
+
+
+def _attributes_set(trees: Sequence[ast.Module]) -> Iterator[str]:
+    """Yield an attribute's name for each assignment to it, in a class's body or anywhere else."""
+    for node in _nodes(trees):
+        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+            yield node.attr
+        elif isinstance(node, ast.ClassDef):
+            yield from scopes.bound(each for each in node.body if isinstance(each, AssignmentNode))
 
 
 def _unfit_calls(trees: Sequence[ast.Module]) -> Iterator[LooseEnd]:

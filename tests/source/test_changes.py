@@ -116,6 +116,24 @@ def test_a_new_statement_replaces_the_one_that_ran():
             ("pass", "x = 2"),
             id="unset variable",
         ),
+        pytest.param(
+            "x = 0\ndef f():\n    {1}\n    {0}\n    return x",
+            ("pass", "x = 1"),
+            ("pass", "global x"),
+            id="undeclared variable",
+        ),
+        pytest.param(
+            "class C:\n    def f(self):\n        {}\n    def __init__(self):\n        {}",
+            ("pass", "self.x = 1; return self.x"),
+            ("pass", "self.x = 0"),
+            id="unset attribute",
+        ),
+        pytest.param(
+            "class C:\n    def f(self):\n        {}\n    {}",
+            ("pass", "self.x = 1; return self.x"),
+            ("pass", "x = 0"),
+            id="attribute without its default",
+        ),
     ],
 )
 def test_half_of_a_change_leaves_a_loose_end(template, first, second):
