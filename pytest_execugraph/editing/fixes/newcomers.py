@@ -122,6 +122,7 @@ class Placer:
         """Yield each definition that could take a function in, with how well it suits."""
         node = new.snippet.node
         if not isinstance(node, FunctionNode):
+            yield from self._owners_of_field(new, modules)
             return
         attributes = {each.attr for each in ast.walk(node) if isinstance(each, ast.Attribute)}
         roots = set(map(syntax.root_name, node.decorator_list))
@@ -142,6 +143,22 @@ class Placer:
                     shared = len((attributes | roots) & module.members(name))
                     is_missing = f"{name}.{node.name}" in module.target_names
                     yield (is_missing, is_called, shared + is_target + len(own) / 2), module, name
+
+    def _owners_of_field(
+        self, new: Newcomer, modules: Sequence[TargetModule]
+    ) -> Iterator[tuple[tuple[float, ...], TargetModule, str]]:
+        """Yield the targeted classes with fields like a statement that no code reads by name."""
+        read = set[str]().union(*(each.uses for each in self._waiting), self._demonstrated)
+        for module, plan in self._plans.items():
+            read.update(module.used, module.target_names, *map(names_used, plan.snippets))
+        style = _field_style(new.snippet.node)
+        if not style or new.binds & read or any(map(str.isupper, new.binds)):
+            return
+        for module in modules:
+            for name, owner in module.classes.items():
+                is_target = any(f"{each}.".startswith(f"{name}.") for each in module.target_names)
+                if is_target and style in map(_field_style, owner.body):
+                    yield (name in module.target_names,), module, name
 
     def _declared_home(self, new: Newcomer) -> TargetModule | None:
         """Return the module that lacks a name, or that the reply imports it from."""
@@ -177,3 +194,13 @@ class Placer:
             return shared, module is new.neighbour, has_code, bool(module.targets), alike
 
         return max(among or self._modules, key=rank)
+
+
+def _field_style(node: ast.stmt) -> str:
+    """Return ":" for ``size: int``, "models" for ``size = models.IntegerField()``, or else ""."""
+    match node:
+        case ast.AnnAssign(ast.Name()):
+            return ":"
+        case ast.Assign([ast.Name()], ast.Call(ast.Attribute() as function)):
+            return syntax.root_name(function)
+    return ""

@@ -28,6 +28,7 @@ from pytest_execugraph.source.syntax import is_python
 from pytest_execugraph.source.target_module import TargetModule, read_module
 
 _WHAT_TO_WRITE = "Write each definition that has to change in full, in one ```python block."
+_NOT_THE_TESTS = "Tests and fixtures may not change."
 
 
 def read_stored(files: Sequence[Module], text: str, base: Proposal | None) -> Fix:
@@ -58,7 +59,7 @@ def read_fix(
         content = contents.get(module.file.path)
         starts.append(module_in(Edit(module.file, content, frozenset())) if content else module)
 
-    doubts, repairs, notes, cut_off = Doubts(extras), [], [], ""
+    doubts, repairs, notes, cut_off, has_tests = Doubts(extras), [], [], "", False
     try:
         drafts = _from_line_edits(reply, prefill, starts, originals)
     except UnusableReplyError:
@@ -73,6 +74,7 @@ def read_fix(
         found = _best_reading(reply, prefill, starts, originals)
         plans, cut_off = list(found.plans.values()), found.cut_off
         drafts = {plan.module: draft(plan, doubts) for plan in plans}
+        has_tests = found.dropped
         if found.dropped:
             repairs.append("dropped top-level statements that define nothing")
         if found.ignored:
@@ -99,6 +101,8 @@ def read_fix(
     verb = "are just as they were" if len(set(shown)) > 1 else "is just as it was"
     same = f"{_listed(shown) if shown else 'the code'} {verb}"
     unchanged = f"The reply changes nothing: {'; '.join([same, *notes])}."
+    if has_tests and not shown:
+        unchanged += f" {_NOT_THE_TESTS}"
     raise UnusableReplyError(cut_off or f"{unchanged} Find the mistake, and write different code.")
 
 
@@ -134,7 +138,7 @@ def _best_reading(
     comments: set[str] = set()
     for module in starts:
         comments.update(row.strip() for row in module.code.lines if "#" in row)
-    fallback, errors = None, []
+    fallback, errors, has_tests = None, [], False
     for blocks in _readings(reply, prefill, starts, originals):
         blocks = [replace(block, text=with_markers(block.text, comments)) for block in blocks]
         try:
@@ -145,11 +149,13 @@ def _best_reading(
         if any(plan.snippets for plan in found.plans.values()):
             return found
         errors += filter(None, [found.cut_off])
+        has_tests |= found.dropped
         if found.ignored or any(plan.imports for plan in found.plans.values()):
             fallback = fallback or found
     if fallback and not errors:
         return fallback
-    raise UnusableReplyError([*errors, f"The reply has no code to put in. {_WHAT_TO_WRITE}"][0])
+    advice = f"{_NOT_THE_TESTS} {_WHAT_TO_WRITE}" if has_tests else _WHAT_TO_WRITE
+    raise UnusableReplyError([*errors, f"The reply has no code to put in. {advice}"][0])
 
 
 def _readings(

@@ -173,12 +173,23 @@ def test_a_repair_builds_on_the_earlier_attempt():
         (POSTAGE.replace(">=", ">"), "changes nothing: `postage` is just as it was"),
         ("The code looks right to me.", "has no code"),
         ("def test_postage():\n    assert postage(1) == 490", "has no code"),
+        ("import pytest\n@pytest.fixture\ndef cents():\n    return 1", "fixtures may not change"),
         (POSTAGE.replace("490", "490 +"), "flat = 490 +"),
         ("def postage(cents):\n    ...\n    print(1)\n    ...", "not clear where"),
     ],
 )
 def test_a_reply_of_no_use_gets_feedback(reply, feedback):
     assert feedback in refusal(SHOP, reply)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("size: int", "note: str = ''"), ("size = db.Number()", "note = db.Text()")],
+)
+def test_a_field_without_its_class_joins_the_fields_of_the_suspect(old, new):
+    source = f"import db\n\n\nclass Item:\n    {old}\n"
+    assert fixed(source, new, "Item") == f"{source}    {new}\n"
+    assert f"\n{new}\n" in fixed(source, f"{new}\ndef read():\n    return note", "Item")
 
 
 def test_a_module_that_is_not_editable_changes_only_in_its_targets():
