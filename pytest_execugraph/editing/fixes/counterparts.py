@@ -86,6 +86,7 @@ def best(
     if len(found) < 2:
         return found[0] if found else None
     words = _words(snippet.code.source(node))
+    reads = used([node]) - bound([node])
     is_property = any(syntax.role(each.node) == "setter" for each in found)
 
     def rank(each: Counterpart) -> tuple[bool, bool, float]:
@@ -93,6 +94,8 @@ def best(
         # A setter that has lost its decorator is known by its parameters.
         alike += is_property and _parameters(each.node) == _parameters(node)
         alike += (syntax.role(each.node) == syntax.role(node)) / 2
+        # Of namesakes in several modules, the one beside what it is made from.
+        alike += any(each.module.definitions(name) for name in reads)
         is_copy = shape(each.node) == shape(node)
         return each.node not in taken, is_copy, alike + _TARGET_BONUS * each.is_in_target
 

@@ -6,6 +6,7 @@ import pytest
 from fix_fixtures import CHECKOUT, MENDED, POSTAGE, RATES, clean, editable, fix_for, fixed, texts
 
 from pytest_execugraph.base.errors import UnusableReplyError
+from pytest_execugraph.base.problem import Target
 from pytest_execugraph.editing import propose
 
 SHOP = [editable(CHECKOUT, name="shop.checkout"), editable(RATES, "postage")]
@@ -190,6 +191,14 @@ def test_a_field_without_its_class_joins_the_fields_of_the_suspect(old, new):
     source = f"import db\n\n\nclass Item:\n    {old}\n"
     assert fixed(source, new, "Item") == f"{source}    {new}\n"
     assert f"\n{new}\n" in fixed(source, f"{new}\ndef read():\n    return note", "Item")
+
+
+def test_of_two_namesakes_a_version_is_of_the_one_whose_module_defines_what_it_reads():
+    root = editable("routes = [include('shop')]\n", name="site")
+    root = replace(root, targets=(Target("site", "routes", "suspect", 1),))
+    shop = editable("router = Router()\nroutes = router.urls\n", name="shop")
+    proposal = fix_for([root, shop], "routes = router.urls + ['stock']")
+    assert texts(proposal) == {"shop": "router = Router()\nroutes = router.urls + ['stock']\n"}
 
 
 def test_a_module_that_is_not_editable_changes_only_in_its_targets():
