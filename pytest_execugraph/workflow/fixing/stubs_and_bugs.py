@@ -128,7 +128,8 @@ def with_uncovered_stubs(
 
 def make_editable(job: Job, modules: Iterable[str]) -> bool:
     """Let a fix change these modules too. Return False, and do nothing, if one must not change."""
-    names = set(modules) - {module.name for module in job.whole.problem.modules if module.editable}
+    # The part in hand may have fewer than the whole, once its suspects have been widened.
+    names = set(modules) - {m.name for m in job.discovered.problem.modules if m.editable}
     if not names:
         return True
     index = job.findings.scan.index

@@ -1,7 +1,5 @@
 """Fixes from end to end. Each takes the scripted replies, and tries no single edit."""
 
-import pytest
-
 LABELS = """\
 def title(name):
     return name.strip()
@@ -131,14 +129,23 @@ def test_a_fix_may_uncover_a_stub_that_the_reply_fills(execugraph):
     assert (execugraph.path / "marks.py").read_text() == loud
 
 
-@pytest.mark.parametrize("label", ["", "# labels.py\n"])
-def test_a_reply_may_change_a_module_that_the_failing_test_has_not_got_to(execugraph, label):
+def test_a_reply_may_change_a_module_that_the_failing_test_has_not_got_to(execugraph):
     menu = "from labels import title\n\n\ndef line(name):\n    return name\n"
     execugraph.write({"labels.py": LABELS, "menu.py": menu, "test_menu.py": MENU["test_menu.py"]})
-    execugraph.model.says(f"{LINE}\n{label}{RIGHT_TITLE}")
+    execugraph.model.says(f"{LINE}\n{RIGHT_TITLE}")
     result = fix(execugraph, "--synth-write")
     assert (result.exit, result.problem["id"], result.outcomes) == (0, "labels+menu", ["passed"])
     assert (execugraph.path / "labels.py").read_text() == FIXED
+
+
+def test_a_module_that_replies_name_may_still_change_once_the_suspects_are_widened(execugraph):
+    steps = "".join(f"def {step}(name):\n    return name\n" for step in "abcd")
+    menu = f"from labels import title\n{steps}def line(name):\n    return a(b(c(d(name))))\n"
+    execugraph.write({"labels.py": LABELS, "menu.py": menu, "test_menu.py": MENU["test_menu.py"]})
+    reply = f"{LINE}\n# labels.py\n{RIGHT_TITLE}"
+    execugraph.model.says(reply.replace("'-'", "'+'"), reply)
+    result = fix(execugraph, "--synth-retries=1")
+    assert (result.problem["id"], result.outcomes) == ("labels+menu", ["wrong_answer", "passed"])
 
 
 def test_only_the_named_code_changes(execugraph):
