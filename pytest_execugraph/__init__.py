@@ -12,7 +12,14 @@ from pluggy import HookimplMarker
 
 if TYPE_CHECKING:
     from pytest_execugraph.base.agent import Agent, Note, Turn, Workflow
-    from pytest_execugraph.base.backend import Backend, BackendOptions, ModelInfo, Reply, Request
+    from pytest_execugraph.base.backend import (
+        Backend,
+        BackendOptions,
+        ModelInfo,
+        Reply,
+        Request,
+        Thought,
+    )
     from pytest_execugraph.base.errors import BackendError, UsageError
     from pytest_execugraph.base.problem import Candidate, Edit, Module, Problem, Target
     from pytest_execugraph.base.strategy import Move, Progress, Strategy
@@ -39,6 +46,7 @@ __all__ = [
     "Strategy",
     "Target",
     "TestRun",
+    "Thought",
     "TraceEvent",
     "Turn",
     "UsageError",

@@ -12,12 +12,14 @@ from typing import TypeVar
 
 from pytest_execugraph.backends.batching import BatchingBackend
 from pytest_execugraph.backends.reading_speed import ReadingSpeed
+from pytest_execugraph.backends.thinking import starts_with_thinking
 from pytest_execugraph.base import limits
-from pytest_execugraph.base.backend import Backend, ModelInfo, Reply, Request
+from pytest_execugraph.base.backend import Backend, ModelInfo, Reply, Request, Thought
 from pytest_execugraph.base.errors import BackendError, ExecuGraphError, PluginError, TooLargeError
 
 T = TypeVar("T")
 # Takes the whole text of a reply so far, and returns False to stop the reply there.
+# While the model thinks apart from the text, it gets the whole `Thought` so far instead.
 _WantsMore = Callable[[str], bool]
 
 # The seconds to wait before each new try, after a temporary failure.
@@ -36,20 +38,26 @@ class _ReplyListener:
         self._more = more
         self._on_first_piece = on_first_piece
         self._text = ""
+        # None if the model has sent no thought, not even an empty one.
+        self.thought: Thought | None = None
         self.stopped = False
         self.error: Exception | None = None
 
     def __call__(self, piece: str) -> bool:
-        if piece and not self.stopped:
-            if not self._text:
-                self._on_first_piece()
-            self._text += piece
-            too_long = len(self._text) >= limits.REPLY_CHARACTERS
-            try:
-                self.stopped = too_long or not self._more(self._text)
-            except Exception as error:
-                # Kept aside, or the backend would be blamed for the caller's exception.
-                self.error, self.stopped = error, True
+        if self.stopped or not (piece or isinstance(piece, Thought)):
+            return not self.stopped
+        if not self._text and self.thought is None:
+            self._on_first_piece()
+        so_far: str
+        if isinstance(piece, Thought):
+            so_far = self.thought = Thought((self.thought or "") + piece)
+        else:
+            so_far = self._text = self._text + piece
+        try:
+            self.stopped = len(so_far) >= limits.REPLY_CHARACTERS or not self._more(so_far)
+        except Exception as error:
+            # Kept aside, or the backend would be blamed for the caller's exception.
+            self.error, self.stopped = error, True
         return not self.stopped
 
 
@@ -67,6 +75,7 @@ class Connection:
         self._backend = backend
         self._failure: ExecuGraphError | None = None
         self._speed = ReadingSpeed()
+        self._thinks = False  # True once a reply has shown it
         self.spec = f"{backend.scheme}:{backend.name}"
         self.opened: ModelInfo | None = None
         self.batches = isinstance(backend, BatchingBackend)
@@ -198,7 +207,9 @@ class Connection:
                 f"The prompt has about {used:,} tokens, which leaves no room for a reply in the "
                 f"{window:,}-token window of {self.spec}. {advice}, or split the module."
             )
-        return replace(request, max_tokens=min(request.max_tokens, left)), used
+        # Servers count thinking against the same limit as the answer.
+        wanted = request.max_tokens + (limits.THINKING_TOKENS if self._thinks else 0)
+        return replace(request, max_tokens=min(wanted, left)), used
 
     def _complete(self, request: Request, more: _WantsMore, prompt_tokens: int) -> Reply:
         """Ask the backend once. An exception from ``more`` takes precedence over its result."""
@@ -214,14 +225,17 @@ class Connection:
     def _finish(self, reply: Reply, listener: _ReplyListener, prompt_tokens: int) -> Reply:
         """Cut a reply to the length limit, fill in missing counts, and set ``truncated``."""
         text = _encodable(reply.text[: limits.REPLY_CHARACTERS])
+        thought = _encodable(listener.thought or "")
+        if listener.thought is not None or starts_with_thinking(text):
+            self._thinks = True
         if listener.stopped or reply.unfinished:
             # A server sends its counts last, so a reply that ends early has none.
             reply = replace(
                 reply,
                 prompt_tokens=reply.prompt_tokens or prompt_tokens,
-                completion_tokens=reply.completion_tokens or self.count_tokens(text),
+                completion_tokens=reply.completion_tokens or self.count_tokens(thought + text),
             )
-        too_long = len(reply.text) >= limits.REPLY_CHARACTERS
+        too_long = max(len(reply.text), len(thought)) >= limits.REPLY_CHARACTERS
         return replace(reply, text=text, truncated=reply.truncated or reply.unfinished or too_long)
 
     def _with_retries(self, action: Callable[[], T]) -> T:

@@ -61,6 +61,15 @@ class Reply:
         return "\n".join(lines).strip()
 
 
+class Thought(str):
+    """A piece of a model's thinking, which a backend passes to ``more`` and leaves out of the text.
+
+    It may be empty, for a model that keeps its thoughts to itself.
+    """
+
+    __slots__ = ()
+
+
 @dataclass(frozen=True, kw_only=True)
 class ModelInfo:
     """The description of an open model.
@@ -124,6 +133,9 @@ class Backend(abc.ABC):
 
         A backend that streams passes each new piece of text to ``more``, and ends the reply when
         that returns False. Such a reply is not truncated.
+
+        Thinking that arrives apart from the text goes to ``more`` too, as a ``Thought``, and is a
+        sign of life like any text. Thinking between ``<think>`` tags in the text needs no care.
         """
 
     def count_tokens(self, text: str) -> int:

@@ -2,6 +2,8 @@
 
 # A model's reply. A longer one is truncated.
 REPLY_CHARACTERS = 200_000
+# The tokens that a model which thinks may write on top of what a request allows for the answer.
+THINKING_TOKENS = 4_096
 # A source file, or a stored solution.
 SOURCE_BYTES = 2_000_000
 # The files around a target that are read for its prompt and its imports, nearest first.

@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from pytest_execugraph import Thought
 from pytest_execugraph.backends import Connection
 from pytest_execugraph.base import limits
 from pytest_execugraph.base.backend import Backend, BackendOptions, ModelInfo, Reply, Request
@@ -109,6 +110,42 @@ def test_an_endless_reply_is_truncated(step, monkeypatch):
 def test_the_reply_gets_what_is_left_of_the_window():
     ask(backend := Scripted("a", window=332), Request(prompt="1" * 100, system="2" * 36))
     assert backend.requests[0].max_tokens == 332 - 136 - limits.CHAT_TEMPLATE_TOKENS == 100
+
+
+def thinks(more):
+    return Reply("a" if more(Thought("so ")) and more(Thought("then")) and more("a") else "")
+
+
+def test_more_sees_the_thought_so_far_apart_from_the_text():
+    seen = []
+    reply = ask(Scripted(thinks), more=lambda text: not seen.append((type(text), text)))
+    assert (seen, reply.text) == ([(Thought, "so "), (Thought, "so then"), (str, "a")], "a")
+
+
+def test_a_thought_that_is_ended_early_is_counted():
+    assert ask(Scripted(thinks), more=lambda text: text == "so ") == Reply("", 2, 2)
+
+
+def test_an_endless_thought_is_truncated(monkeypatch):
+    monkeypatch.setattr(limits, "REPLY_CHARACTERS", 5)
+    assert ask(Scripted(thinks)) == Reply("", 2, 2, truncated=True)
+
+
+@pytest.mark.parametrize(
+    ("step", "room"),
+    [
+        (thinks, limits.THINKING_TOKENS),
+        (lambda more: Reply("a" * more(Thought())), limits.THINKING_TOKENS),
+        ("\n<think>so</think>a", limits.THINKING_TOKENS),
+        ("<think>\n\n</think>a", 0),
+        ("tag = '<think>so'", 0),
+    ],
+)
+def test_a_model_that_has_thought_gets_room_for_it(step, room):
+    connection = Connection(backend := Scripted(step))
+    for _ in range(2):
+        connection.ask(REQUEST, lambda text: True)
+    assert [request.max_tokens for request in backend.requests] == [512, 512 + room]
 
 
 def test_a_prompt_that_does_not_fit_is_never_sent():

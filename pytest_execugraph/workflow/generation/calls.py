@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from pytest_execugraph.backends.batching import DistinctRequest
-from pytest_execugraph.base.backend import Reply, Request
+from pytest_execugraph.backends.thinking import has_answer, starts_with_thinking
+from pytest_execugraph.base.backend import Reply, Request, Thought
 from pytest_execugraph.base.problem import Target
 from pytest_execugraph.editing import Proposal
 from pytest_execugraph.replies import is_counting, is_looping
@@ -56,6 +57,7 @@ class ModelCall:
         # What a filter said when it stopped the reply.
         self._refused_at: int | None = None
         self._text = ""
+        self._thought: Thought | None = None
         self._pieces = 0  # A piece is about a token.
         self._first_at = self._last_at = 0.0
         self.request = request
@@ -106,8 +108,10 @@ class ModelCall:
         reply = self.future.result()
         if (end := self._end(reply.text)) is not None:
             reply = replace(reply, text=reply.text[:end], truncated=False)
-        elif self.out_of_time or self._is_stuck(reply.text):
+        elif self.out_of_time or self._is_stuck(reply.text or self._thought or ""):
             reply = replace(reply, truncated=True)
+        if self._thought is not None or starts_with_thinking(reply.text):
+            self._explain_thinking(reply)
         self._record(step, reply)
         return reply
 
@@ -122,16 +126,35 @@ class ModelCall:
             self._record(step, Reply(self._text, read, self._pieces, truncated=True))
 
     def _more(self, text: str) -> bool:
-        """Take the text so far, and return False to stop the reply."""
-        self._text, self._pieces = text, self._pieces + 1
+        """Take the text or the thought so far, and return False to stop the reply."""
+        self._pieces += 1
         self._last_at = time.monotonic()
         self._first_at = self._first_at or self._last_at
-        self._job.status(f"{self.request.agent}, {self._pieces} tokens")
+        is_thinking = isinstance(text, Thought) or (text.strip() and not has_answer(text))
+        doing = "thinking, " if is_thinking else ""
+        self._job.status(f"{self.request.agent}, {doing}{self._pieces} tokens")
+        if isinstance(text, Thought):
+            self._thought, self.out_of_time = text, self._job.seconds_left <= 0
+            return not self.out_of_time and not self._is_stuck(text)
+        self._text = text
         if self._is_stuck(text) or self._end(text) is not None:
             return False
         self.out_of_time = self._job.seconds_left <= 0
         self._refused_at = self._refusal(text, finished=False)
         return not self.out_of_time and self._refused_at is None
+
+    def _explain_thinking(self, reply: Reply) -> None:
+        """Warn if a model that thought first never got to its answer, or to the end of it."""
+        if has_answer(reply.text) and not reply.truncated:
+            return
+        if self.out_of_time:
+            what, remedy = "spent the time budget on thinking", "Raise --synth-budget, or use"
+        else:
+            what, remedy = "used up a reply on thinking", "Use"
+        answer = "did not finish its answer" if has_answer(reply.text) else "gave no answer"
+        self._job.record.warn(
+            f"{self.model.spec} {what}, and {answer}. {remedy} a model that does not think."
+        )
 
     def _refusal(self, text: str, *, finished: bool) -> int | None:
         if self._redraws >= _MOST_REDRAWS or self._lost_tokens >= _MOST_LOST_TOKENS:

@@ -1,0 +1,20 @@
+"""Recognizes thinking that a model writes into its reply, between tags such as ``<think>``."""
+
+import re
+
+_TAG = r"(?:think|thinking|thought|reasoning)"
+_START = re.compile(rf"\s*<{_TAG}>", re.IGNORECASE)
+_END = re.compile(rf"</{_TAG}>", re.IGNORECASE)
+
+
+def starts_with_thinking(text: str) -> bool:
+    """Return True if a reply opens with a thought. An empty one says that thinking is off."""
+    start = _START.match(text)
+    return bool(start and _END.split(text[start.end() :], maxsplit=1)[0].strip())
+
+
+def has_answer(text: str) -> bool:
+    """Return True if a reply has any text besides the thought that it opens with."""
+    if _START.match(text):
+        text = "".join(_END.split(text, maxsplit=1)[1:])
+    return bool(text.strip())
