@@ -8,7 +8,8 @@ from pytest_execugraph import BackendError, BackendOptions
 from pytest_execugraph.backends.llamacpp.backend import require_extra
 from pytest_execugraph.backends.llamacpp.hub.cache import HubModel, free_disk
 from pytest_execugraph.backends.llamacpp.resources import total_memory
-from pytest_execugraph.backends.ollama.server import PULL_ADVICE, RECOMMENDED, OllamaServer
+from pytest_execugraph.backends.ollama.coders import best_coder
+from pytest_execugraph.backends.ollama.server import OllamaServer
 
 
 @dataclass(frozen=True)
@@ -35,11 +36,7 @@ SMOLLM2 = DefaultModel(HubModel("HuggingFaceTB/SmolLM2-1.7B-Instruct"), download
 EMBEDDED = (QWEN, SMOLLM3, SMOLLM2)  # in order of preference
 
 _GB = 1e9
-_OLLAMA_SECONDS = 2.0
 _HUB_SECONDS = 5.0
-_CODER = re.compile(r"coder|^code|devstral")
-# These only continue text or embed it, and do not follow a request.
-_NOT_CHAT = re.compile(r"embed|[:-](base|code|python)\b|^starcoder(?!.*instruct)")
 
 
 def choose_default(options: BackendOptions) -> tuple[str, str]:
@@ -103,25 +100,8 @@ def _local_coder(options: BackendOptions) -> str:
     *earlier, last = OllamaServer.all_of(options)
     for server in earlier:
         with suppress(BackendError):
-            return _best_coder(server, options)
-    return _best_coder(last, options)
-
-
-def _best_coder(server: OllamaServer, options: BackendOptions) -> str:
-    """Return the recommended model if the server has it, else its largest local coder model."""
-    installed = server.models(min(options.timeout, _OLLAMA_SECONDS))
-    coders = [model for model in installed if not model.remote and _is_coder(model.name)]
-    if not coders:
-        raise BackendError(f"Ollama at {server.address} has no local coder model. {PULL_ADVICE}")
-    if any(model.name == RECOMMENDED for model in coders):
-        return RECOMMENDED
-    return max(coders, key=lambda model: (model.size, model.name)).name
-
-
-def _is_coder(name: str) -> bool:
-    """Return True if a model's name marks it as a local chat model for code."""
-    name = name.lower().rpartition("/")[2]
-    return bool(_CODER.search(name)) and not _NOT_CHAT.search(name) and not name.endswith("cloud")
+            return best_coder(server, options)
+    return best_coder(last, options)
 
 
 def _as_clause(error: BackendError) -> str:

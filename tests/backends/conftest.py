@@ -49,6 +49,7 @@ class OllamaHandler(Handler):
     """A scripted reply is a status, raw bytes, None for silence, or a list of messages."""
 
     def do_GET(self):
+        self.server.logins.append(self.headers["Authorization"])
         if self.path in self.server.floods:
             return self.flood()
         return self.answer(200, self.server.tags)
@@ -56,8 +57,11 @@ class OllamaHandler(Handler):
     def do_POST(self):
         server = self.server
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        server.logins.append(self.headers["Authorization"])
         if self.path in server.floods:
             return self.flood()
+        if self.path == "/api/show" and request["model"] in server.shown_by_name:
+            return self.answer(200, server.shown_by_name[request["model"]])
         if request["model"] != "coder":
             return self.answer(404, {"error": "not found"})
         if self.path == "/api/show":
@@ -71,7 +75,9 @@ class OllamaHandler(Handler):
             case bytes(raw):
                 return self.answer(200, raw, {"Content-Length": len(raw) + 100})
             case messages:
-                lines = (json.dumps(self.line(message)) + "\n" for message in messages)
+                lines = (
+                    json.dumps(self.line(each), ensure_ascii=False) + "\n" for each in messages
+                )
                 return self.answer(200, "".join(lines).encode())
 
     def flood(self):
@@ -131,6 +137,7 @@ def ollama_stand_in():
             "model_info": {"general.architecture": "llama", "llama.context_length": 4096},
         }
         server.script, server.requests = [["ok", {"done": True}]], []
+        server.shown_by_name, server.logins = {}, []
         server.floods, server.megabytes = {}, 0
         yield server
 

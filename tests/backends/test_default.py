@@ -36,10 +36,12 @@ def test_a_local_coder_on_ollama_comes_first(fake_ollama, others, chosen):
         {"model": "qwen2.5-coder:0.5b", "size": 1},
         *others,
     ]
+    fake_ollama.shown_by_name = {model["model"]: {} for model in fake_ollama.tags["models"]}
     assert choose_default(BackendOptions())[0] == f"ollama:{chosen}"
 
 
 def test_a_host_that_is_down_is_passed_over(dead_address, second_ollama):
+    second_ollama.shown_by_name = {"coder:latest": {}}
     options = BackendOptions(hosts=(dead_address, second_ollama.url))
     assert choose_default(options)[0] == "ollama:coder:latest"
 

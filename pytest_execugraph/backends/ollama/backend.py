@@ -58,9 +58,16 @@ class OllamaBackend(Backend):
     def diagnose(cls) -> str:
         try:
             server = OllamaServer.from_environment()
-            names = [model.name for model in server.models(_DIAGNOSE_SECONDS)]
         except BackendError as error:
             return str(error)
-        if not names:
-            return f"running at {server.address} with no model. {PULL_ADVICE}"
-        return f"running at {server.address} with {', '.join(sorted(names))}"
+        return "; ".join(filter(None, [_state_of(server), server.exposure]))
+
+
+def _state_of(server: OllamaServer) -> str:
+    try:
+        names = [model.name for model in server.models(_DIAGNOSE_SECONDS)]
+    except BackendError as error:
+        return str(error)
+    if not names:
+        return f"running at {server.address} with no model. {PULL_ADVICE}"
+    return f"running at {server.address} with {', '.join(sorted(names))}"

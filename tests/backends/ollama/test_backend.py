@@ -2,9 +2,13 @@ import json
 import os
 import subprocess
 import sys
+from itertools import count
+from types import SimpleNamespace
 
 import pytest
 
+from pytest_execugraph import BackendOptions, Thought
+from pytest_execugraph.backends.ollama import host, server
 from pytest_execugraph.backends.ollama.backend import OllamaBackend
 from pytest_execugraph.backends.ollama.server import OllamaServer
 from pytest_execugraph.base.backend import ModelInfo, Reply, Request
@@ -47,13 +51,111 @@ def test_the_prefill_suits_the_model(ollama, fake_ollama, tokenizer, template, s
     assert [message["content"] for message in fake_ollama.requests[0]["messages"][1:]] == sent
 
 
+def rendered(ending):
+    return [{"_debug_info": {"rendered_template": f"<user>Write a function.<model>{ending}"}}]
+
+
+@pytest.mark.parametrize(
+    ("answer", "sent"),
+    [
+        (rendered("<think></think>def sample():\n"), ["def f():\n"]),
+        (rendered("def sample():"), ["def f():"]),
+        (rendered("<think>def sample():\n"), []),
+        pytest.param(["return", END], [], id="a server that cannot show a prompt"),
+        pytest.param(500, [], id="a template that refuses a prefill"),
+    ],
+)
+def test_a_thinking_model_gets_a_prefill_only_where_it_works(ollama, fake_ollama, answer, sent):
+    fake_ollama.shown["capabilities"] = ["completion", "thinking"]
+    fake_ollama.script = [answer, ["a", END]]
+    ollama.ask(Request(prompt="p", prefill="def f():\n"), bool)
+    probe, request = fake_ollama.requests
+    assert [message["content"] for message in request["messages"][1:]] == sent
+    assert probe["_debug_render_only"] and "_debug_render_only" not in request
+    assert probe["options"]["num_ctx"] == request["options"]["num_ctx"]
+
+
+def test_a_model_that_must_think_is_asked_to_think_little(ollama, fake_ollama):
+    fake_ollama.shown["capabilities"] = ["completion", "thinking"]
+    fake_ollama.shown["model_info"]["general.architecture"] = "gptoss"
+    ollama.ask(REQUEST, bool)
+    assert fake_ollama.requests[-1]["think"] == "low"
+
+
+def thought(text):
+    return {"message": {"content": "", "thinking": text}}
+
+
+def test_thinking_is_passed_on_and_can_be_ended(ollama, fake_ollama):
+    fake_ollama.script, seen = [[thought("so "), thought("then"), "a", END]], []
+    assert ollama.ask(REQUEST, lambda text: not seen.append(text)) == Reply("a", 7, 3)
+    assert seen == ["so ", "so then", "a"] and isinstance(seen[1], Thought)
+    assert ollama.ask(REQUEST, lambda text: text == "so ") == Reply("", 2, 2)
+
+
+def test_thinking_is_a_sign_of_life_and_empty_messages_are_not(fake_ollama, connect, monkeypatch):
+    monkeypatch.setattr(host, "time", SimpleNamespace(monotonic=count(step=10).__next__))
+    model = connect("ollama:coder", timeout=30)
+    fake_ollama.script = [[thought("so"), ""] * 9 + ["a", END], [""] * 9 + ["a", END]]
+    assert model.ask(REQUEST, bool).text == "a"
+    with pytest.raises(BackendError, match="silent for 30 s"):
+        model.ask(REQUEST, bool)
+
+
+def test_a_modelfile_does_not_change_the_sampling(ollama, fake_ollama):
+    fake_ollama.shown["parameters"] = "min_p      0.5\ntypical_p  0.5"
+    ollama.ask(REQUEST, bool)
+    options = fake_ollama.requests[0]["options"]
+    assert [options[name] for name in ("presence_penalty", "frequency_penalty", "min_p")] == [0] * 3
+    assert options["repeat_penalty"] == options["typical_p"] == 1 and "mirostat" not in options
+
+
+def test_only_a_newline_ends_a_line_of_the_stream(ollama, fake_ollama):
+    fake_ollama.script = [["a\x85b\u2028c", END]]
+    assert ollama.ask(REQUEST, bool).text == "a\x85b\u2028c"
+
+
+@pytest.mark.parametrize(
+    ("address", "key", "secret"),
+    [
+        ("gpu.example", "k3y", "OLLAMA_API_KEY"),
+        ("http://me:k3y@gpu.example", "", "The login"),
+        ("gpu.example", " ", None),
+        ("https://gpu.example", "k3y", None),
+        ("localhost", "k3y", None),
+    ],
+)
+def test_a_secret_over_plain_http_is_warned_of(monkeypatch, address, key, secret):
+    monkeypatch.setenv("OLLAMA_API_KEY", key)
+    said = []
+    OllamaServer.all_of(BackendOptions(hosts=("127.0.0.1", address), say=said.append))
+    assert [secret in line and "k3y" not in line for line in said] == [True] * bool(secret)
+
+
+def test_the_warning_comes_before_the_key_is_sent(fake_ollama, connect, monkeypatch):
+    monkeypatch.setenv("OLLAMA_API_KEY", "k3y\n")
+    monkeypatch.setenv("no_proxy", "*")
+    monkeypatch.setattr(server, "is_loopback", lambda host: False)
+    connect("ollama:coder", say=fake_ollama.logins.append).ask(REQUEST, bool)
+    warning, *logins = fake_ollama.logins
+    assert "OLLAMA_API_KEY is sent unencrypted" in warning and logins == ["Bearer k3y"] * 3
+    assert warning in OllamaBackend.diagnose()
+
+
+@pytest.mark.parametrize("key", ["k3y\N{HORIZONTAL ELLIPSIS}", "k3y\nk3y"])
+def test_a_damaged_key_is_explained(ollama, monkeypatch, key):
+    monkeypatch.setenv("OLLAMA_API_KEY", key)
+    with pytest.raises(BackendError, match="OLLAMA_API_KEY has characters"):
+        ollama.info()
+
+
 @pytest.mark.parametrize("fault", [503, 429, b'{"mess', ["cut"], [], ["a", {"error": "crashed"}]])
 def test_a_passing_fault_is_retried(ollama, fake_ollama, fault):
     fake_ollama.script = [fault, ["whole", END]]
     assert ollama.ask(REQUEST, bool) == Reply("whole", 7, 3)
 
 
-@pytest.mark.parametrize("fault", [500, 400, b'{"mess', [], ["a", {"error": "crashed"}]])
+@pytest.mark.parametrize("fault", [500, 400, b'{"mess', b"[1]\n", [], ["a", {"error": "crashed"}]])
 def test_a_lasting_fault_is_an_outage(ollama, fake_ollama, fault):
     fake_ollama.script = [fault]
     with pytest.raises(BackendError, match=fake_ollama.url):
@@ -131,7 +233,7 @@ def test_a_malformed_host_is_explained(monkeypatch, host):
         OllamaServer.from_environment()
 
 
-def test_proxies_tracing_and_strict_warnings_change_nothing(fake_ollama, dead_address):
+def test_proxies_and_strict_warnings_change_nothing(fake_ollama, dead_address):
     code = """if True:
         import sys
         from pytest_execugraph import BackendOptions, Request
@@ -143,13 +245,9 @@ def test_proxies_tracing_and_strict_warnings_change_nothing(fake_ollama, dead_ad
     environment = {k: v for k, v in os.environ.items() if k.lower() != "no_proxy"} | {
         "http_proxy": f"http://{dead_address}",
         "all_proxy": f"socks5://{dead_address}",
-        "LANGSMITH_TRACING": "true",
-        "LANGCHAIN_TRACING": "true",
-        "LANGSMITH_ENDPOINT": f"http://{dead_address}",
     }
     command = [sys.executable, "-W", "error", "-c", code]
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
-    # A tracer would have logged its failure to upload.
     assert (done.stdout, done.stderr) == ("ok\n", "")
 
 
