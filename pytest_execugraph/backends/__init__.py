@@ -2,7 +2,7 @@
 
 - ``default``: chooses a model when the user names none.
 - ``connection``: wraps any backend, a plugin's too, with retries, limits and checks.
-  It keeps the model's ``reading_speed``, and notices ``thinking``.
+  It keeps the model's ``reading_speed``, notices ``thinking``, and obeys ``retry_after``.
 - ``ollama``, ``llamacpp`` and ``replay``: one backend each. Add a new one to ``BUILT_IN``.
 - ``batching``, ``prefill``, ``sampling`` and ``loopback``: parts that backends are built from.
 """

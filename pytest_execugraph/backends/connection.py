@@ -1,5 +1,6 @@
 """What holds for every backend: open once, retry, fit the window, and check the answer."""
 
+import math
 import time
 from collections.abc import Callable, Collection
 from concurrent.futures import FIRST_COMPLETED, Future, InvalidStateError, wait
@@ -12,6 +13,7 @@ from typing import TypeVar
 
 from pytest_execugraph.backends.batching import BatchingBackend
 from pytest_execugraph.backends.reading_speed import ReadingSpeed
+from pytest_execugraph.backends.retry_after import seconds_to_wait
 from pytest_execugraph.backends.thinking import starts_with_thinking
 from pytest_execugraph.base import limits
 from pytest_execugraph.base.backend import Backend, ModelInfo, Reply, Request, Thought
@@ -112,22 +114,26 @@ class Connection:
             self.ask(Request(prompt=_SAMPLE_PROMPT, max_tokens=1), lambda text: False)
         return self._speed.tokens_per_second
 
-    def ask(self, request: Request, more: _WantsMore) -> Reply:
+    def ask(self, request: Request, more: _WantsMore, deadline: float = math.inf) -> Reply:
         """Return one reply, trying again after a temporary failure.
 
         After each piece, ``more`` gets the whole text of the current try, and may return False to
         stop it. Raises ``TooLargeError`` if the prompt leaves no room for a reply.
+
+        A server that asks for a wait past ``deadline``, a ``time.monotonic()``, is an outage.
         """
         request, prompt_tokens = self._fit(request)
         complete = partial(self._complete, request, more, prompt_tokens)
-        reply = self._with_retries(complete)
+        reply = self._with_retries(complete, deadline)
         if reply.unfinished:
             # Only one more try: servers also drop the end when a model loops, which would recur.
             time.sleep(RETRY_PAUSES[0])
-            reply = self._with_retries(complete)
+            reply = self._with_retries(complete, deadline)
         return reply
 
-    def start(self, request: Request, more: _WantsMore) -> Future[Reply]:
+    def start(
+        self, request: Request, more: _WantsMore, deadline: float = math.inf
+    ) -> Future[Reply]:
         """Like ``ask``, but in parallel with other requests if the model supports that.
 
         The reply may make no progress until ``wait`` is called. Cancel the future if it is no
@@ -135,12 +141,13 @@ class Connection:
         """
         future: Future[Reply] = Future()
         if self.info().parallel <= 1:
-            future.set_result(self.ask(request, more))
+            future.set_result(self.ask(request, more, deadline))
         elif self.batches:
             self._start_in_batch(request, more, future)
         else:
             # A daemon, since a silent server must not hold up the exit.
-            Thread(target=self._ask_in_thread, args=(request, more, future), daemon=True).start()
+            arguments = request, more, deadline, future
+            Thread(target=self._ask_in_thread, args=arguments, daemon=True).start()
         return future
 
     def wait(self, futures: Collection[Future[Reply]], seconds: float) -> None:
@@ -164,10 +171,14 @@ class Connection:
         self._check_fields("open", info, digest=str | None, quantization=str | None)
         return info
 
-    def _ask_in_thread(self, request: Request, more: _WantsMore, future: Future[Reply]) -> None:
+    def _ask_in_thread(
+        self, request: Request, more: _WantsMore, deadline: float, future: Future[Reply]
+    ) -> None:
         with suppress(InvalidStateError):  # cancelled meanwhile
             try:
-                reply = self.ask(request, lambda text: not future.cancelled() and more(text))
+                reply = self.ask(
+                    request, lambda text: not future.cancelled() and more(text), deadline
+                )
             except BaseException as error:
                 future.set_exception(error)
             else:
@@ -238,7 +249,7 @@ class Connection:
         too_long = max(len(reply.text), len(thought)) >= limits.REPLY_CHARACTERS
         return replace(reply, text=text, truncated=reply.truncated or reply.unfinished or too_long)
 
-    def _with_retries(self, action: Callable[[], T]) -> T:
+    def _with_retries(self, action: Callable[[], T], deadline: float = math.inf) -> T:
         """Call ``action``, and again after each pause while it fails with a temporary error."""
         pauses = iter(RETRY_PAUSES)
         while True:
@@ -250,8 +261,28 @@ class Connection:
                 pause = next(pauses, None)
                 if pause is None:
                     raise BackendError(f"{error} (Tried {len(RETRY_PAUSES) + 1} times.)") from error
+                pause = max(pause, self._requested_pause(error, deadline))
                 self._backend.options.status(f"{self.spec} failed; trying again in {pause:g} s")
                 time.sleep(pause)
+
+    def _requested_pause(self, error: BackendError, deadline: float) -> float:
+        """Return the seconds that a server wants to be left alone. Raise if they are too many."""
+        seconds = seconds_to_wait(error.retry_after)
+        if not seconds:
+            return 0.0
+        shown = f"{math.ceil(seconds):,} s"
+        allowed = {
+            "synth_model_timeout": self._backend.options.timeout,
+            "--synth-budget": deadline - time.monotonic(),
+        }
+        for setting, most in allowed.items():
+            if seconds > most:
+                raise BackendError(
+                    f"{error} It asks for a wait of {shown}, which is more than {setting} allows."
+                    " Raise that, or try again later."
+                ) from error
+        self._backend.options.say(f"{self.spec} is busy, and asks for a wait of {shown}")
+        return seconds
 
     def _call(self, method: str, expected: type[T], *arguments: object) -> T:
         """Call a backend's method. A stray exception or a wrong type becomes a ``PluginError``."""

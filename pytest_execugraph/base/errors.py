@@ -17,12 +17,14 @@ class BackendError(OutageError):
     """A backend could not produce a reply.
 
     ``passing=True`` marks the failure as temporary: the call is repeated after a pause, and costs
-    no attempt.
+    no attempt. ``retry_after`` is the server's ``Retry-After`` header, seconds or a date, which the
+    pause then respects.
     """
 
-    def __init__(self, message: str, *, passing: bool = False) -> None:
+    def __init__(self, message: str, *, passing: bool = False, retry_after: str = "") -> None:
         super().__init__(message)
         self.passing = passing
+        self.retry_after = retry_after
 
 
 class SandboxError(OutageError):

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -91,6 +92,25 @@ def test_only_passing_faults_are_retried_and_not_forever(error, calls):
     with pytest.raises(BackendError, match="Busy") as caught:
         ask(backend := Scripted(error))
     assert (len(backend.requests), caught.value.passing) == (calls, False)
+
+
+def test_a_pause_lasts_as_long_as_the_server_asks(monkeypatch):
+    pauses, said = [], []
+    monkeypatch.setattr(time, "sleep", pauses.append)
+    backend = Scripted(BackendError("Busy.", passing=True, retry_after="8"), "a")
+    backend.options = BackendOptions(say=said.append)
+    assert (ask(backend).text, pauses) == ("a", [8])
+    assert said == ["scripted:model is busy, and asks for a wait of 8 s"]
+
+
+@pytest.mark.parametrize("parallel", [1, 2])
+@pytest.mark.parametrize(("wait", "limit"), [(61, "--synth-budget"), (301, "synth_model_timeout")])
+def test_a_wait_that_is_too_long_is_an_outage_at_once(wait, limit, parallel):
+    backend = Scripted(BackendError("Busy.", passing=True, retry_after=str(wait)), "a")
+    backend.open = lambda: ModelInfo(context_tokens=8192, parallel=parallel)
+    with pytest.raises(BackendError, match=f"wait of {wait} s, which is more than {limit}"):
+        Connection(backend).start(REQUEST, bool, time.monotonic() + 60).result()
+    assert len(backend.requests) == 1
 
 
 def test_one_cut_is_retried_and_two_are_a_truncated_reply():

@@ -66,7 +66,7 @@ class ModelCall:
         self.out_of_time = False
         self.model = job.model(request.agent)
         job.status(f"{request.agent}, reading the prompt")
-        self.future = self.model.start(request, self._more)
+        self.future = self.model.start(request, self._more, time.monotonic() + job.seconds_left)
 
     @property
     def seconds_per_token(self) -> float:
