@@ -2,6 +2,7 @@
 
 - ``backend``: turns a request into the body of a chat completion.
 - ``server``: sends it, and explains any failure.
+- ``refusals``: finds the setting that a server's error is about, and does without it.
 - ``stream``: reads the streamed events into a reply.
 - ``masking``: keeps the API key out of replies and errors.
 """

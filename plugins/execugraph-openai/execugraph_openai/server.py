@@ -20,6 +20,13 @@ _LISTING_BYTES = 20_000_000
 _ERROR_BYTES = 64_000
 
 
+class StatusError(BackendError):
+    """An HTTP error. ``complaint`` is its body, as JSON or text, and not masked."""
+
+    status: int
+    complaint: object
+
+
 class OpenAIServer:
     """A client for the server. ``address`` is its URL without any secret, for messages."""
 
@@ -39,16 +46,16 @@ class OpenAIServer:
         )
 
     def models(self) -> dict[str, dict[str, Any]]:
-        """Return the entries of the server's model list, by their ids."""
+        """Return the entries of the server's model list, by their ids. There may be none."""
         with self._request("GET", "models", None, min(self.timeout, _LISTING_SECONDS)) as response:
             try:
-                listing = json.loads(_read_start(response, _LISTING_BYTES))
+                listing = json.loads(read_start(response.iter_bytes(), _LISTING_BYTES))
                 return {str(model["id"]): model for model in listing["data"] or []}
-            except (KeyError, TypeError, ValueError):
-                raise self.error(f"sent no model list. Check OPENAI_BASE_URL, {_EXAMPLE}") from None
+            except (KeyError, TypeError, ValueError, RecursionError):
+                return {}
 
     def chat(self, body: dict[str, Any]) -> AbstractContextManager[httpx.Response]:
-        """Start a streamed completion. Leaving the block hangs up, which stops the model."""
+        """Start a completion. Leaving the block hangs up, which stops the model."""
         return self._request("POST", "chat/completions", body, self.timeout)
 
     def error(self, what: str, *, passing: bool = False) -> BackendError:
@@ -64,6 +71,8 @@ class OpenAIServer:
         match complaint:
             case {"error": inner} | {"message": inner} | {"detail": inner}:
                 return self.quote(inner)
+            case [only]:
+                return self.quote(only)
         # Masked before it is cut, which could leave half a key.
         return " ".join(masked(str(complaint), self.key).split())[:300].rstrip(".")
 
@@ -89,10 +98,10 @@ class OpenAIServer:
             advice = "Start it, or check OPENAI_BASE_URL"
             raise self.error(f"does not answer. {advice}", passing=self._answered) from None
 
-    def _http_error(self, response: httpx.Response) -> BackendError:
+    def _http_error(self, response: httpx.Response) -> StatusError:
         """Return the error for an unsuccessful status, with the server's message and advice."""
         status = response.status_code
-        body = _read_start(response, _ERROR_BYTES)
+        body = read_start(response.iter_bytes(), _ERROR_BYTES)
         try:
             complaint = json.loads(body)
         except (ValueError, RecursionError):
@@ -100,19 +109,24 @@ class OpenAIServer:
         if status in (401, 403):
             advice = "Check OPENAI_API_KEY"
         elif status == 404 or response.is_redirect:
-            advice = f"Check OPENAI_BASE_URL, {_EXAMPLE}"
+            advice = f"Check the model's name, and OPENAI_BASE_URL, {_EXAMPLE}"
+        elif status == 429:
+            advice = "Check your quota, or lower synth_parallel"
         else:
             advice = "See the server's log"
-        return self.error(
-            f"answered with error {status}: {self.quote(complaint)}. {advice}",
+        error = StatusError(
+            str(self.error(f"answered with error {status}: {self.quote(complaint)}. {advice}")),
             passing=status in _PASSING_STATUSES,
+            retry_after=response.headers.get("Retry-After", ""),
         )
+        error.status, error.complaint = status, complaint
+        return error
 
 
-def _read_start(response: httpx.Response, limit: int) -> bytes:
+def read_start(chunks: Iterator[bytes], limit: int) -> bytes:
     """Return the first ``limit`` bytes of a body. httpx would read one of any length."""
     body = bytearray()
-    for chunk in response.iter_bytes():
+    for chunk in chunks:
         body += chunk
         if len(body) >= limit:
             break

@@ -5,11 +5,13 @@ import traceback
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.metadata import entry_points
+from itertools import count
+from types import SimpleNamespace
 
 import pytest
 from execugraph_openai import OpenAIBackend
 
-from pytest_execugraph import BackendError, BackendOptions, Reply, Request
+from pytest_execugraph import BackendError, BackendOptions, Reply, Request, Thought
 
 KEY = "sk-test/0123456789abcdef"
 FLOOD = object()
@@ -17,9 +19,10 @@ REQUEST = Request(prompt="hello")
 USAGE = {"choices": [], "usage": {"prompt_tokens": 7, "completion_tokens": 3}}
 
 
-def stream(*pieces, finish="stop"):
-    events = [{"choices": [{"delta": {"content": piece}}]} for piece in pieces]
-    events += [{"choices": [{"delta": {}, "finish_reason": finish}]}, USAGE] if finish else []
+def stream(*pieces, finish="stop", usage=USAGE):
+    deltas = [{"content": piece} if isinstance(piece, str) else piece for piece in pieces]
+    events = [{"choices": [{"delta": delta}]} for delta in deltas]
+    events += [{"choices": [{"delta": {}, "finish_reason": finish}]}, usage] if finish else []
     lines = [": ping", *(f"data: {json.dumps(event)}" for event in events)]
     return 200, "\n\n".join([*lines, "data: [DONE]" if finish else ""])
 
@@ -29,18 +32,22 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
     def do_GET(self):
-        self.answer(*((200, self.server.listing) if self.path == "/v1/models" else (404, "")))
+        self.answer(*(self.server.listing if self.path == "/v1/models" else (404, "")))
 
     def do_POST(self):
         self.server.body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.authorization = self.headers["Authorization"]
-        if self.server.reply is None:
+        self.server.bodies.append(self.server.body)
+        reply = self.server.reply if self.path == "/v1/chat/completions" else (404, "")
+        if reply is None:
             self.server.released.wait()
         else:
-            self.answer(*self.server.reply)
+            self.answer(*(reply(self.server.body) if callable(reply) else reply))
 
-    def answer(self, status, text):
+    def answer(self, status, text, headers=()):
         self.send_response(status)
+        for header in headers:
+            self.send_header(*header)
         self.end_headers()
         if text is not FLOOD:
             self.wfile.write(text.encode())
@@ -57,7 +64,8 @@ def server(monkeypatch):
         server.url = f"http://127.0.0.1:{server.server_port}"
         server.reply, server.released = stream("a", "b"), threading.Event()
         models = [{"id": "coder", "max_model_len": 2048}, {"id": "other"}]
-        server.listing, server.megabytes = json.dumps({"data": models}), 0
+        server.listing = 200, json.dumps({"data": models})
+        server.bodies, server.megabytes = [], 0
         monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/v1/")
         monkeypatch.setenv("OPENAI_API_KEY", KEY)
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
@@ -156,13 +164,133 @@ def test_an_unknown_model_lists_the_known_ones(server):
     assert OpenAIBackend.diagnose().endswith("/v1 with coder, other")
 
 
-@pytest.mark.parametrize("url", ["", "localhost:8080", "http://[", "{server}", "{dead}/v1"])
+@pytest.mark.parametrize("url", ["", "localhost:8080", "http://[", "{dead}/v1"])
 def test_a_wrong_address_fails_at_once(server, dead_url, monkeypatch, url):
     monkeypatch.setenv("OPENAI_BASE_URL", url.format(server=server.url, dead=dead_url))
     with pytest.raises(BackendError, match="OPENAI_BASE_URL") as caught:
         ask()
     assert not caught.value.passing
     assert OpenAIBackend.diagnose() == str(caught.value)
+
+
+def test_a_wrong_path_is_named(server, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+    with pytest.raises(BackendError, match=r"error 404.*OPENAI_BASE_URL"):
+        ask()
+
+
+@pytest.mark.parametrize(
+    "listing",
+    [
+        *((status, "no") for status in (200, 403, 404, 405, 429, 500, 501)),
+        (200, '{"data": []}'),
+        (200, '["coder"]'),
+        (200, FLOOD),
+    ],
+)
+def test_a_server_needs_no_model_list(server, listing):
+    server.listing, said = listing, []
+    assert ask(say=said.append).text == "ab"
+    assert said == [f"{server.url}/v1 lists no models, so the name coder is not checked"]
+    assert server.megabytes < 100
+
+
+def test_a_server_that_is_loading_is_worth_another_try(server):
+    server.listing = 503, "Loading model"
+    with pytest.raises(BackendError, match="Loading model") as caught:
+        ask()
+    assert caught.value.passing
+
+
+def test_a_rate_limit_passes_on_its_wait(server):
+    server.reply = 429, "Slow down", [("retry-after", "8")]
+    with pytest.raises(BackendError, match="Slow down") as caught:
+        ask()
+    assert (caught.value.passing, caught.value.retry_after) == (True, "8")
+
+
+def refusing(*settings):
+    def reply(body):
+        sent = {*body, *(message["role"] for message in body["messages"])}
+        if refused := next((name for name in settings if name in sent), None):
+            return 400, json.dumps({"error": {"message": f"'{refused}' is not supported."}})
+        if body.get("stream"):
+            return stream("a", "b")
+        whole = {"message": {"content": "ab"}, "finish_reason": "stop"}
+        return 200, json.dumps(USAGE | {"choices": [whole]}, indent=2)
+
+    return reply
+
+
+@pytest.mark.parametrize(
+    ("settings", "limit"),
+    [
+        (["max_tokens"], 512),
+        (["max_tokens", "max_completion_tokens"], None),
+        (["temperature", "seed", "max_tokens", "stream_options", "response_format"], 512),
+        (["stream"], None),
+        (["system"], None),
+    ],
+)
+def test_a_refused_setting_is_left_out_from_then_on(server, settings, limit):
+    server.reply, said = refusing(*settings), []
+    backend = OpenAIBackend("coder", BackendOptions(say=said.append))
+    backend.open()
+    for _ in range(2):
+        request = Request(prompt="p", system="s", schema={"type": "object"})
+        assert backend.complete(request, lambda piece: True) == Reply("ab", 7, 3)
+    backend.close()
+    assert len(server.bodies) == len(settings) + 2
+    assert [line.split()[4] for line in said] == [f"{name}:" for name in sorted(settings)]
+    assert server.body.get("max_completion_tokens") == limit
+    assert "\n\n".join(message["content"] for message in server.body["messages"]) == "s\n\np"
+
+
+def test_an_error_that_only_mentions_a_setting_changes_nothing(server):
+    server.reply, said = (400, "The prompt and max_tokens exceed the window."), []
+    backend = OpenAIBackend("coder", BackendOptions(say=said.append))
+    backend.open()
+    with pytest.raises(BackendError, match="exceed the window"):
+        backend.complete(REQUEST, lambda piece: True)
+    server.reply = stream("a")
+    backend.complete(REQUEST, lambda piece: True)
+    backend.close()
+    assert (server.body["max_tokens"], said) == (512, [])
+
+
+@pytest.mark.parametrize(
+    ("delta", "thought"),
+    [
+        ({"content": "", "reasoning_content": "so"}, "so"),
+        ({"content": None, "reasoning": "so"}, "so"),
+        ({"reasoning_content": "so", "reasoning": "so"}, "so"),
+        ({"content": [{"type": "thinking", "thinking": [{"text": "so"}]}]}, ""),
+    ],
+)
+def test_thinking_is_passed_on_apart_from_the_text(server, delta, thought):
+    server.reply, heard = stream(delta, "a"), []
+    assert ask(more=lambda piece: not heard.append((type(piece), piece))).text == "a"
+    assert heard == [(Thought, thought), (str, "a")]
+    assert ask(more=lambda piece: False) == Reply("", completion_tokens=1)
+
+
+def test_hidden_thinking_shows_in_the_counts(server):
+    usage = {"completion_tokens": 512, "completion_tokens_details": {"reasoning_tokens": 512}}
+    server.reply, heard = stream(finish="length", usage={"usage": usage}), []
+    reply = ask(more=lambda piece: not heard.append(type(piece)))
+    assert (reply, heard) == (Reply("", 0, 512, truncated=True), [Thought])
+
+
+def test_thinking_is_a_sign_of_life_and_an_empty_message_is_none(server, monkeypatch):
+    # Each look at this clock takes a second.
+    monkeypatch.setattr(
+        "execugraph_openai.stream.time", SimpleNamespace(monotonic=count().__next__)
+    )
+    server.reply = stream(*[{"reasoning": "so"}] * 30, "a")
+    assert ask(timeout=20).text == "a"
+    server.reply = stream(*[""] * 30, "a")
+    with pytest.raises(BackendError, match="silent for 20 s"):
+        ask(timeout=20)
 
 
 def test_silence_ends_at_the_timeout(server):
@@ -189,15 +317,10 @@ def test_a_real_server_answers_and_follows_a_schema(ollama_server, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("part", "value", "message"),
-    [
-        ("reply", (200, FLOOD), "a line of more than 2,410,000 bytes"),
-        ("reply", (400, FLOOD), "error 400: xxx"),
-        ("listing", FLOOD, "sent no model list"),
-    ],
+    ("status", "message"), [(200, "a line of more than 2,410,000 bytes"), (400, "error 400: xxx")]
 )
-def test_an_answer_without_an_end_is_cut_off(server, part, value, message):
-    setattr(server, part, value)
+def test_an_answer_without_an_end_is_cut_off(server, status, message):
+    server.reply = status, FLOOD
     with pytest.raises(BackendError, match=message):
         ask()
     assert server.megabytes < 100
