@@ -22,7 +22,7 @@ PAGES = ["README.md", "docs/*.md", "plugins/*/README.md", "suites/README.md"]
 SERVICES = ROOT / "docs/services.md"
 # These install, or need another machine or a server.
 ELSEWHERE = re.compile(r"^(make|pip|ollama|gh) |--tx ssh=")
-SERVED_MODEL = re.compile(r" --synth-model (ollama|openai):\S+")
+SERVED_MODEL = re.compile(r" --synth-model (langchain|ollama|openai):\S+")
 TASK = {
     "task_id": "HumanEval/0",
     "entry_point": "triple",

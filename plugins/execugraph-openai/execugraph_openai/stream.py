@@ -65,8 +65,8 @@ def _pieces(message: dict[str, Any]) -> Iterator[str]:
     content = message.get("content")
     # Mistral's thinking models send a list of typed parts.
     for part in content if isinstance(content, list) else [{"text": content}]:
-        if part.get("text"):
-            yield part["text"]
+        if text := part.get("text"):
+            yield text
         elif part.get("type") == "thinking":
             yield Thought()
 
