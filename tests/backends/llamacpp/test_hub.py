@@ -135,3 +135,13 @@ def test_a_cache_that_cannot_be_written_is_explained(hub):
     hub.cache.touch()
     with pytest.raises(BackendError, match="Set EXECUGRAPH_CACHE"):
         MODEL.fetch(BackendOptions())
+
+
+def test_windows_is_told_to_name_a_file_unless_the_model_is_cached(hub, monkeypatch):
+    monkeypatch.setattr(sys, "platform", "win32")
+    for action in (lambda: MODEL.probe(1), lambda: MODEL.fetch(BackendOptions())):
+        with pytest.raises(BackendError, match=r"on Windows.*llamacpp:FILE\.gguf"):
+            action()
+    MODEL.folder.mkdir(parents=True)
+    (MODEL.folder / "m.gguf").touch()
+    assert MODEL.fetch(BackendOptions()).name == "m.gguf"

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -63,12 +64,14 @@ class HubModel:
 
     def probe(self, timeout: float) -> None:
         """Raise unless the hub offers this model. Nothing is downloaded."""
+        self._require_file_locks()
         run_download([self.repository, self.quantization, str(timeout)], BackendOptions())
 
     def fetch(self, options: BackendOptions) -> Path:
         """Return the model's file, downloading and converting it first if it is not cached."""
         if path := self.cached():
             return path
+        self._require_file_locks()
         try:
             self.folder.parent.mkdir(parents=True, exist_ok=True)
             with self.folder.with_name(f".{self.quantization}.lock").open("w") as lock:
@@ -80,6 +83,14 @@ class HubModel:
                 f"Cannot write to the model cache {cache_folder()}: {error.strerror or error}. "
                 "Set EXECUGRAPH_CACHE to a folder that you can write to."
             ) from None
+
+    def _require_file_locks(self) -> None:
+        """Raise on Windows, which has neither ``flock`` nor a way to pass the lock to a child."""
+        if sys.platform == "win32":
+            raise BackendError(
+                f"Cannot fetch {self.repository} on Windows. Download a GGUF file yourself and "
+                "name it with --synth-model llamacpp:FILE.gguf, or use Ollama or WSL."
+            )
 
     def _download(self, options: BackendOptions, lock: int) -> Path:
         """Prepare the model in a hidden folder, and move it into the cache in one step."""
