@@ -23,14 +23,16 @@ def tiny(connect, tiny_gguf):
 @pytest.fixture
 def batches(monkeypatch):
     """The size and result of every batch that llama.cpp evaluates."""
-    llama_cpp = pytest.importorskip("llama_cpp")
-    decode, seen = llama_cpp.llama_decode, []
+    pytest.importorskip("llama_cpp")
+    from pytest_execugraph.backends.llamacpp.runtime.context import LlamaContext
 
-    def recording(context, batch):
-        seen.append((batch.n_tokens, decode(context, batch)))
+    process, seen = LlamaContext._process, []
+
+    def recording(context, tokens, logits):
+        seen.append((len(tokens), process(context, tokens, logits)))
         return seen[-1][1]
 
-    monkeypatch.setattr(llama_cpp, "llama_decode", recording)
+    monkeypatch.setattr(LlamaContext, "_process", recording)
     return seen
 
 
@@ -173,12 +175,12 @@ class TestRealModel:
         import llama_cpp
 
         before = tiny.ask(EVEN, bool)
-        decode, answered = llama_cpp.llama_decode, threading.Event()
+        process, answered = llama_cpp.llama_process, threading.Event()
 
-        def interrupted(context, batch):
+        def interrupted(*arguments):
             signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
             answered.wait(30)
-            return decode(context, batch)
+            return process(*arguments)
 
         def on_interrupt(*arguments):
             answered.set()
@@ -187,7 +189,7 @@ class TestRealModel:
         usual = signal.signal(signal.SIGINT, on_interrupt)
         try:
             with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-                patch.setattr(llama_cpp, "llama_decode", interrupted)
+                patch.setattr(llama_cpp, "llama_process", interrupted)
                 tiny.ask(Request(prompt="1" * 1000), bool)
         finally:
             signal.signal(signal.SIGINT, usual)

@@ -16,7 +16,7 @@ from pytest_execugraph.backends.llamacpp.runtime.native import NativeThread, fir
 _BATCH = 128
 # The cache is allocated and zeroed up front, at 192 KiB a token for SmolLM2-1.7B.
 _FIRST_CAPACITY = 2048
-_NO_ROOM = 1  # what llama_decode returns if the cache is full
+_NO_ROOM = 1  # what llama_process returns if the cache is full
 
 
 class LlamaContext:
@@ -27,7 +27,6 @@ class LlamaContext:
         self._threads = threads
         self._thread = thread
         self._abort = llama_cpp.ggml_abort_callback(lambda data: thread.interrupted)
-        self._batch = llama_cpp.llama_batch_init(_BATCH, 0, 1)
         self._tokens: list[list[int]] = [[] for _ in range(slots)]
         self._capacity = _FIRST_CAPACITY
         self.handle = self._create(self._capacity)
@@ -39,15 +38,17 @@ class LlamaContext:
 
         The other idle slots are emptied, since every cell in use slows every later token.
         """
-        lengths = [_common_prefix_length(tokens, prompt) for tokens in self._tokens]
+        lengths = [self._reusable_length(slot, prompt) for slot in range(len(self._tokens))]
         shared, source = max((length, slot) for slot, length in enumerate(lengths))
         slot = source if source in idle else min(idle)
         for other in idle:
             self._truncate(other, shared if other == source else 0)
-        if slot != source:
+        if shared and slot != source:
+            # Some kinds of cache can only copy a whole sequence.
             memory = llama_cpp.llama_get_memory(self.handle)
-            llama_cpp.llama_memory_seq_cp(memory, source, slot, 0, shared)
-            self._tokens[slot] = list(prompt[:shared])
+            llama_cpp.llama_memory_seq_cp(memory, source, slot, -1, -1)
+            self._tokens[slot] = list(self._tokens[source])
+            self._truncate(slot, shared)
         known = len(self._tokens[slot])
         for start in range(known, len(prompt), _BATCH):
             if start > known:
@@ -66,7 +67,18 @@ class LlamaContext:
     def close(self) -> None:
         # On the native thread, since a second Ctrl-C can leave a batch running.
         self._thread.run(llama_cpp.llama_free, self.handle)
-        llama_cpp.llama_batch_free(self._batch)
+
+    def _reusable_length(self, slot: int, prompt: Sequence[int]) -> int:
+        """Return how many of a prompt's first tokens the model can go on from in a slot.
+
+        Layers with a sliding window give up the cells of old tokens, and recurrent ones keep only
+        the state after the last. llama.cpp rewinds past a lost cell without complaint.
+        """
+        shared = _common_prefix_length(self._tokens[slot], prompt)
+        # A window includes the next token itself.
+        looks_back = max(self._model.sliding_window - 1, 1)
+        oldest = llama_cpp.llama_memory_seq_pos_min(llama_cpp.llama_get_memory(self.handle), slot)
+        return shared if 0 <= oldest <= max(shared - looks_back, 0) else 0
 
     def _truncate(self, slot: int, count: int) -> None:
         """Keep only the first ``count`` tokens of a slot."""
@@ -82,18 +94,11 @@ class LlamaContext:
 
         With ``logits``, a next token can then be sampled for each pair, by its row in the batch.
         """
-        batch = self._batch
-        positions = [len(sequence) for sequence in self._tokens]
-        batch.n_tokens = len(tokens)
-        for row, (slot, token) in enumerate(tokens):
-            batch.token[row], batch.pos[row], batch.logits[row] = token, positions[slot], logits
-            batch.n_seq_id[row], batch.seq_id[row][0] = 1, slot
-            positions[slot] += 1
         # The callback runs after every operation, which only a long batch is worth.
         abort = llama_cpp.ggml_abort_callback() if logits else self._abort
         while True:
             llama_cpp.llama_set_abort_callback(self.handle, abort, None)
-            code = self._thread.run(llama_cpp.llama_decode, self.handle, batch)
+            code = self._thread.run(self._process, tokens, logits)
             if code != _NO_ROOM:
                 break
             self._grow()
@@ -104,6 +109,23 @@ class LlamaContext:
             )
         for slot, token in tokens:
             self._tokens[slot].append(token)
+
+    def _process(self, tokens: Sequence[tuple[int, int]], logits: bool) -> int:
+        """Have llama.cpp evaluate ``(slot, token)`` pairs, and return its result code."""
+        # A batch belongs to one context, so it would not outlast `_grow`.
+        batch = llama_cpp.llama_batch_ext_init(self.handle)
+        assert batch
+        try:
+            positions = [len(sequence) for sequence in self._tokens]
+            for slot, token in tokens:
+                row = llama_cpp.llama_batch_ext_add_token(batch, slot, token)
+                position = ctypes.pointer(llama_cpp.llama_pos(positions[slot]))
+                llama_cpp.llama_batch_ext_set_pos(batch, row, position)
+                llama_cpp.llama_batch_ext_set_output_logits(batch, row, logits)
+                positions[slot] += 1
+            return llama_cpp.llama_process(self.handle, llama_cpp.LLAMA_PROCESS_TYPE_DECODE, batch)
+        finally:
+            llama_cpp.llama_batch_ext_free(batch)
 
     def _grow(self) -> None:
         """Move to a context of twice the size. Copying the cells beats reading them again."""

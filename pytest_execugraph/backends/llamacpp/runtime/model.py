@@ -38,6 +38,8 @@ class LlamaModel:
         self.handle: llama_cpp.llama_model_p = handle
         self.vocabulary: llama_cpp.llama_vocab_p = vocabulary
         self.trained_window: int = llama_cpp.llama_model_n_ctx_train(handle)
+        # How many tokens the layers with a sliding window see, or 0 if there are none.
+        self.sliding_window: int = llama_cpp.llama_model_n_swa(handle)
         kinds = (llama_cpp.llama_model_is_recurrent, llama_cpp.llama_model_is_hybrid)
         self.recurrent: bool = any(is_kind(handle) for is_kind in kinds)
         self.quantization = _FILE_TYPES.get(self._metadata("general.file_type"))
