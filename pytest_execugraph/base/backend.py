@@ -98,12 +98,14 @@ class BackendOptions:
 
     ``hosts`` are servers that share the load. ``parallel`` is how many replies each may write at
     once. Under pytest-xdist this is ``worker`` of the ``workers`` on its machine, counted from 0.
+    ``threads`` is for a model that runs in this process, and counts for those workers together.
     """
 
     context_tokens: int = 8192
     timeout: float = 300.0
     hosts: tuple[str, ...] = ()
     parallel: int | None = None
+    threads: int | None = None
     worker: int = 0
     workers: int = 1
     say: Callable[[str], None] = lambda line: None

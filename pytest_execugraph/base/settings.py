@@ -94,6 +94,9 @@ class Settings:
         "most replies that a model writes at once (default: 16 in llama.cpp, else 1)",
         bounds=(1, 32),
     )
+    threads: int | None = option(
+        None, "threads for llama.cpp (default: the physical cores it may use)", bounds=(1, 512)
+    )
 
     # The workflow, and how long it may try
     workflow: str = option(

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import sys
 import warnings
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -15,13 +16,15 @@ from pytest_execugraph.backends.llamacpp.resources import usable_cpus
 
 _INSTALL = "pip install 'pytest-execugraph[llamacpp]'"
 _HUB_MODULES = ("huggingface_hub", "gguf")
+# Linux has files that tell of its cores and memory.
+_SYSTEM_MODULES = () if sys.platform == "linux" else ("psutil",)
 _SAMPLES = 16
 _SAMPLE_BYTES = 1 << 20
 
 
 def require_extra(*modules: str) -> None:
     """Raise unless llama-cpp-python, and these other parts of our extra, are installed."""
-    for module in ("llama_cpp", *modules):
+    for module in ("llama_cpp", *_SYSTEM_MODULES, *modules):
         if find_spec(module) is None:
             name = "llama-cpp-python" if module == "llama_cpp" else module
             raise BackendError(f"{name} is not installed. Run: {_INSTALL}")
@@ -53,7 +56,7 @@ class LlamaCppBackend(BatchingBackend):
         except (ImportError, OSError, RuntimeError) as error:
             raise BackendError(
                 f"llama-cpp-python does not load ({error}). Build it again: "
-                "pip install --force-reinstall --no-cache-dir llama-cpp-python"
+                f"pip uninstall llama-cpp-python, then {_INSTALL} --no-cache-dir"
             ) from None
         self._engine = LlamaEngine(path, self.options)
         return ModelInfo(
@@ -85,7 +88,7 @@ class LlamaCppBackend(BatchingBackend):
         except BackendError as error:
             return str(error)
         return (
-            f"llama-cpp-python {version('llama-cpp-python')}, {usable_cpus()} threads; "
+            f"llama-cpp-python {version('llama-cpp-python')}, {usable_cpus()} cores; "
             f"cached in {cache_folder()}: {', '.join(cached_names()) or 'no model yet'}"
         )
 

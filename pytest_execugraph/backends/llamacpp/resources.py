@@ -1,8 +1,11 @@
 """How much memory and how many CPUs this process has for a model, in a container too."""
 
 import os
+import sys
 from contextlib import suppress
 from pathlib import Path
+
+from pytest_execugraph import BackendOptions
 
 # Where a container sees its own memory limit, with control groups of version 2 and 1.
 _MEMORY_LIMITS = ("sys/fs/cgroup/memory.max", "sys/fs/cgroup/memory/memory.limit_in_bytes")
@@ -13,6 +16,10 @@ def total_memory(root: Path = Path("/")) -> int:
 
     Free memory would make the choice of a model depend on what else happens to be running.
     """
+    if sys.platform != "linux":
+        import psutil
+
+        return int(psutil.virtual_memory().total)
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     for name in _MEMORY_LIMITS:
         with suppress(ValueError):  # without a limit, the file is missing or says "max"
@@ -21,24 +28,30 @@ def total_memory(root: Path = Path("/")) -> int:
 
 
 def usable_cpus(root: Path = Path("/")) -> int:
-    """Return how many CPUs this process may use, by its affinity and its container's quota.
+    """Return the physical cores that this process may use, by affinity and container quota.
 
-    Threads beyond the quota are throttled, and all the others then wait for them.
+    A second thread on a core only competes for the same vector units. Threads beyond the quota are
+    throttled, and all the others then wait for them.
     """
-    if hasattr(os, "sched_getaffinity"):
-        allowed = len(os.sched_getaffinity(0))
-    else:
-        allowed = os.cpu_count() or 1
-    return max(1, int(min([allowed, *_cpu_quotas(root)])))
+    if sys.platform != "linux":
+        import psutil
+
+        return int(psutil.cpu_count(logical=False) or 1)
+    cores = set()
+    for cpu in os.sched_getaffinity(0):
+        # The hyperthreads of one core all have the same list. Some sandboxes hide the topology.
+        siblings = _read(root / f"sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list")
+        cores.add(siblings or cpu)
+    return max(1, int(min([len(cores), *_cpu_quotas(root)])))
 
 
-def share_of_cpus(worker: int, workers: int) -> int:
-    """Return one worker's share of the CPUs.
+def share_of_threads(options: BackendOptions) -> int:
+    """Return this worker's share of the threads that the user asks for, or else of the cores.
 
     llama.cpp's threads wait for each other, so having more of them than cores is very slow.
     """
-    each, spare = divmod(usable_cpus(), workers)
-    return max(1, each + 1 if worker < spare else each)
+    each, spare = divmod(options.threads or usable_cpus(), options.workers)
+    return max(1, each + 1 if options.worker < spare else each)
 
 
 def _cpu_quotas(root: Path) -> list[float]:

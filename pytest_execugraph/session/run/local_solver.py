@@ -64,6 +64,7 @@ class LocalSolver:
             timeout=settings.model_timeout,
             hosts=settings.hosts,
             parallel=settings.parallel,
+            threads=settings.threads,
         )
         # Set once discovery is over.
         self.findings: Findings | None = None

@@ -1,8 +1,13 @@
 import os
+import sys
 
 import pytest
 
-from pytest_execugraph.backends.llamacpp.resources import share_of_cpus, total_memory, usable_cpus
+from pytest_execugraph.backends.llamacpp import resources
+from pytest_execugraph.backends.llamacpp.resources import total_memory, usable_cpus
+from pytest_execugraph.base.backend import BackendOptions
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads Linux's files")
 
 
 @pytest.mark.parametrize(
@@ -18,7 +23,7 @@ from pytest_execugraph.backends.llamacpp.resources import share_of_cpus, total_m
     ],
 )
 def test_the_tightest_limit_counts(tmp_path, monkeypatch, files, cpus):
-    monkeypatch.setattr(os, "sched_getaffinity", lambda pid: set(range(8)), raising=False)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda pid: set(range(8)))
     files = {f"sys/fs/cgroup/{name}": text for name, text in files.items()}
     for name, text in (files | {"proc/self/cgroup": "0::/pod/job\n"}).items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
@@ -26,10 +31,28 @@ def test_the_tightest_limit_counts(tmp_path, monkeypatch, files, cpus):
     assert usable_cpus(tmp_path) == cpus
 
 
-@pytest.mark.parametrize(("workers", "shares"), [(1, [5]), (2, [3, 2]), (6, [1] * 6)])
-def test_workers_split_the_cores(monkeypatch, workers, shares):
-    monkeypatch.setattr("pytest_execugraph.backends.llamacpp.resources.usable_cpus", lambda: 5)
-    assert [share_of_cpus(worker, workers) for worker in range(workers)] == shares
+@pytest.mark.parametrize(
+    ("allowed", "cores"), [(range(6), 4), ([0, 1], 1), ([0, 2], 2), ([1, 2, 3, 5], 3)]
+)
+def test_the_hyperthreads_of_a_core_count_once(tmp_path, monkeypatch, allowed, cores):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda pid: set(allowed))
+    # Two cores with two threads each, and two with one.
+    for cpu, siblings in enumerate(["0-1", "0-1", "2-3", "2-3", "4", "5"]):
+        topology = tmp_path / f"sys/devices/system/cpu/cpu{cpu}/topology"
+        topology.mkdir(parents=True)
+        (topology / "thread_siblings_list").write_text(f"{siblings}\n")
+    assert usable_cpus(tmp_path) == cores
+
+
+@pytest.mark.parametrize(
+    ("threads", "shares"),
+    [(None, [5]), (None, [3, 2]), (None, [1] * 6), (8, [8]), (3, [2, 1])],
+)
+def test_workers_split_the_threads(monkeypatch, threads, shares):
+    monkeypatch.setattr(resources, "usable_cpus", lambda: 5)
+    for worker, share in enumerate(shares):
+        options = BackendOptions(threads=threads, worker=worker, workers=len(shares))
+        assert resources.share_of_threads(options) == share
 
 
 @pytest.mark.parametrize("file", ["memory.max", "memory/memory.limit_in_bytes"])

@@ -16,7 +16,7 @@ import llama_cpp
 
 from pytest_execugraph.backends import sampling
 from pytest_execugraph.backends.batching import DistinctRequest
-from pytest_execugraph.backends.llamacpp.resources import share_of_cpus
+from pytest_execugraph.backends.llamacpp.resources import share_of_threads
 from pytest_execugraph.backends.llamacpp.runtime.chat import ChatFormat
 from pytest_execugraph.backends.llamacpp.runtime.context import LlamaContext
 from pytest_execugraph.backends.llamacpp.runtime.model import LlamaModel
@@ -155,7 +155,7 @@ class LlamaEngine:
             # A recurrent state cannot be shared up to a given token.
             self.slots = 1 if self.model.recurrent else options.parallel or _DEFAULT_SLOTS
             self._chat = ChatFormat(self.model)
-            threads = share_of_cpus(options.worker, options.workers)
+            threads = share_of_threads(options)
             context = LlamaContext(self.model, self.slots, threads, thread)
             self._context = stack.enter_context(closing(context))
             self._resources = stack.pop_all()
