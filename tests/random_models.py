@@ -6,7 +6,8 @@ import pytest
 
 np = pytest.importorskip("numpy")
 gguf = pytest.importorskip("gguf")
-pytest.importorskip("llama_cpp")
+# This imports llama_cpp as the product does, with threads that do not spin on a busy machine.
+pytest.importorskip("pytest_execugraph.backends.llamacpp.runtime")
 
 from pytest_execugraph.backends.llamacpp.runtime.model import LlamaModel  # noqa: E402
 from pytest_execugraph.backends.llamacpp.runtime.native import NativeThread  # noqa: E402

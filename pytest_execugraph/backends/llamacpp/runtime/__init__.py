@@ -1,8 +1,10 @@
 """Runs a GGUF model in this process. Importing a module here loads llama.cpp.
 
 - ``engine``: queues requests, and generates their replies in batches with the files below.
+- ``loading``: makes the model and its context, on the GPU as far as they fit.
 - ``model``: the weights and the tokenizer.
 - ``chat``: turns a request into tokens.
+- ``reasoning``: keeps thinking apart from the answer.
 - ``context``: evaluates tokens, and remembers them for later requests.
 - ``sampler``: picks each next token.
 - ``native``: makes llama.cpp's long calls quiet and interruptible.

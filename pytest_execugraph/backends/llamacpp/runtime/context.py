@@ -5,6 +5,7 @@ Slots share one pool of cells, so a prompt that several of them start with is he
 
 import ctypes
 from collections.abc import Callable, Collection, Sequence
+from functools import partial
 
 import llama_cpp
 import numpy
@@ -28,6 +29,7 @@ class LlamaContext:
         self._thread = thread
         self._abort = llama_cpp.ggml_abort_callback(lambda data: thread.interrupted)
         self._tokens: list[list[int]] = [[] for _ in range(slots)]
+        self.slots = slots
         self._capacity = _FIRST_CAPACITY
         self.handle = self._create(self._capacity)
 
@@ -38,7 +40,7 @@ class LlamaContext:
 
         The other idle slots are emptied, since every cell in use slows every later token.
         """
-        lengths = [self._reusable_length(slot, prompt) for slot in range(len(self._tokens))]
+        lengths = [self._reusable_length(slot, prompt) for slot in range(self.slots)]
         shared, source = max((length, slot) for slot, length in enumerate(lengths))
         slot = source if source in idle else min(idle)
         for other in idle:
@@ -123,7 +125,8 @@ class LlamaContext:
                 llama_cpp.llama_batch_ext_set_pos(batch, row, position)
                 llama_cpp.llama_batch_ext_set_output_logits(batch, row, logits)
                 positions[slot] += 1
-            return llama_cpp.llama_process(self.handle, llama_cpp.LLAMA_PROCESS_TYPE_DECODE, batch)
+            kind = llama_cpp.LLAMA_PROCESS_TYPE_DECODE
+            return int(llama_cpp.llama_process(self.handle, kind, batch))
         finally:
             llama_cpp.llama_batch_ext_free(batch)
 
@@ -143,16 +146,19 @@ class LlamaContext:
         """Allocate a context with room for ``capacity`` tokens, in all slots together."""
         settings = llama_cpp.llama_context_default_params()
         settings.n_ctx = capacity
-        settings.n_seq_max = len(self._tokens)
+        settings.n_seq_max = self.slots
         settings.kv_unified = True
         settings.n_batch = settings.n_ubatch = _BATCH
         settings.n_threads = settings.n_threads_batch = self._threads
         if not llama_cpp.llama_supports_gpu_offload():
             # On a CPU it reads no faster, and writes up to a third slower.
             settings.flash_attn_type = llama_cpp.LLAMA_FLASH_ATTN_TYPE_DISABLED
-        handle: llama_cpp.llama_context_p | None = self._thread.run(
-            llama_cpp.llama_init_from_model, self._model.handle, settings
-        )
+        create = partial(self._thread.run, llama_cpp.llama_init_from_model, self._model.handle)
+        handle: llama_cpp.llama_context_p | None = create(settings)
+        if not handle and llama_cpp.llama_supports_gpu_offload():
+            # The GPU may be full, so the cache goes into main memory.
+            settings.offload_kqv = settings.op_offload = False
+            handle = create(settings)
         if not handle:
             raise BackendError(
                 f"llama.cpp cannot make room for {capacity} tokens ({first_error()}). "

@@ -5,7 +5,6 @@ four batches.
 """
 
 import abc
-import codecs
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import ExitStack, closing
@@ -16,18 +15,18 @@ import llama_cpp
 
 from pytest_execugraph.backends import sampling
 from pytest_execugraph.backends.batching import DistinctRequest
-from pytest_execugraph.backends.llamacpp.resources import share_of_threads
 from pytest_execugraph.backends.llamacpp.runtime.chat import ChatFormat
 from pytest_execugraph.backends.llamacpp.runtime.context import LlamaContext
+from pytest_execugraph.backends.llamacpp.runtime.loading import load
 from pytest_execugraph.backends.llamacpp.runtime.model import LlamaModel
 from pytest_execugraph.backends.llamacpp.runtime.native import NativeThread
+from pytest_execugraph.backends.llamacpp.runtime.reasoning import ReplyDecoder
 from pytest_execugraph.backends.llamacpp.runtime.sampler import TokenSampler
 from pytest_execugraph.backends.llamacpp.trie import Node, ReplyTrie, TrieCache
 from pytest_execugraph.backends.prefill import Continuation
 from pytest_execugraph.base.backend import BackendOptions, Reply, Request
 from pytest_execugraph.base.errors import TooLargeError
 
-_DEFAULT_SLOTS = 16
 # How many finished replies of a series stay in the cache, for the next ones to branch off from.
 _KEPT_REPLIES = 4
 
@@ -36,7 +35,7 @@ class _Generation(abc.ABC):
     """One reply being generated. The model has yet to read the last of its ``tokens``."""
 
     def __init__(
-        self, model: LlamaModel, request: Request, prompt: list[int], text: Continuation
+        self, model: LlamaModel, request: Request, prompt: list[int], text: ReplyDecoder
     ) -> None:
         self._model = model
         self._text = text
@@ -44,7 +43,6 @@ class _Generation(abc.ABC):
         self._prompt_tokens = len(prompt)
         # The tokens that were not known beforehand, which are what the reply has cost.
         self._sampled = 0
-        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self.tokens = list(prompt)
         self.series = request.series if isinstance(request, DistinctRequest) else None
         self.future: Future[Reply] = Future()
@@ -65,7 +63,7 @@ class _Generation(abc.ABC):
         """Add a token, and resolve the future if that ends the reply."""
         self.tokens.append(token)
         ended = llama_cpp.llama_vocab_is_eog(self._model.vocabulary, token)
-        ended = ended or not self._text.add(self._decoder.decode(self._model.piece(token)))
+        ended = ended or not self._text.add(token)
         if ended or len(self.tokens) - self._prompt_tokens >= self._max_tokens:
             # A count of 0 would be taken for a missing one.
             counts = self._prompt_tokens, max(self._sampled, 1)
@@ -76,7 +74,7 @@ class _IndependentGeneration(_Generation):
     """A reply that is sampled by llama.cpp, with no regard to others."""
 
     def __init__(
-        self, model: LlamaModel, request: Request, prompt: list[int], text: Continuation
+        self, model: LlamaModel, request: Request, prompt: list[int], text: ReplyDecoder
     ) -> None:
         super().__init__(model, request, prompt, text)
         self._sampler = TokenSampler(model, request)
@@ -101,7 +99,7 @@ class _DistinctGeneration(_Generation):
         model: LlamaModel,
         request: DistinctRequest,
         prompt: list[int],
-        text: Continuation,
+        text: ReplyDecoder,
         trie: ReplyTrie,
     ) -> None:
         super().__init__(model, request, prompt, text)
@@ -150,14 +148,12 @@ class LlamaEngine:
         self._tries = TrieCache()
         with ExitStack() as stack:
             thread = stack.enter_context(closing(NativeThread()))
-            self.model = stack.enter_context(closing(LlamaModel(path, thread)))
+            self.model, self._context = load(path, options, thread)
+            stack.callback(self.model.close)
+            stack.callback(self._context.close)
             self.window = min(options.context_tokens, self.model.trained_window)
-            # A recurrent state cannot be shared up to a given token.
-            self.slots = 1 if self.model.recurrent else options.parallel or _DEFAULT_SLOTS
+            self.slots = self._context.slots
             self._chat = ChatFormat(self.model)
-            threads = share_of_threads(options)
-            context = LlamaContext(self.model, self.slots, threads, thread)
-            self._context = stack.enter_context(closing(context))
             self._resources = stack.pop_all()
         if not self.model.chat_template:
             options.say(f"{path.name} has no chat template, so prompts go in as plain text")
@@ -165,8 +161,9 @@ class LlamaEngine:
     def submit(self, request: Request, more: Callable[[str], bool]) -> Future[Reply]:
         """Queue a request. Raises ``TooLargeError`` if its prompt fills the window."""
         prefill = request.prefill if request.schema is None else ""
-        text = Continuation(prefill, more, hold_back=self._chat.ends_inside_token(prefill))
-        prompt = self._chat.tokens(request.system, request.prompt, text.sent)
+        answer = Continuation(prefill, more, hold_back=self._chat.ends_inside_token(prefill))
+        prompt = self._chat.tokens(request.system, request.prompt, answer.sent)
+        text = ReplyDecoder(self.model, answer, more)
         if len(prompt) >= self.window:
             raise TooLargeError(
                 f"The prompt has {len(prompt):,} tokens, and the model's window {self.window:,}. "

@@ -9,7 +9,6 @@ import llama_cpp
 from pytest_execugraph import BackendError
 from pytest_execugraph.backends.llamacpp.runtime.native import NativeThread, first_error
 
-_ALL_LAYERS = 999
 # The name of each quantization by its number, as in {"15": "Q4_K_M"}.
 _FILE_TYPES = {
     str(getattr(llama_cpp, name)): name.split("_", 3)[3]
@@ -19,12 +18,19 @@ _FILE_TYPES = {
 
 
 class LlamaModel:
-    """A GGUF file in memory. Creating it raises ``BackendError`` if llama.cpp cannot load it."""
+    """A GGUF file in memory. Creating it raises ``BackendError`` if llama.cpp cannot load it.
 
-    def __init__(self, path: Path, thread: NativeThread) -> None:
+    The last ``gpu_layers`` of its ``layers`` go to the GPU. Without ``weights``, only the metadata
+    and the tokenizer are read.
+    """
+
+    def __init__(
+        self, path: Path, thread: NativeThread, gpu_layers: int = 0, *, weights: bool = True
+    ) -> None:
         thread.run(llama_cpp.llama_backend_init)
         settings = llama_cpp.llama_model_default_params()
-        settings.n_gpu_layers = _ALL_LAYERS
+        settings.n_gpu_layers = gpu_layers
+        settings.vocab_only = not weights
         # Returning False stops the loading. ctypes needs a reference to keep the callback alive.
         self._on_progress = llama_cpp.llama_progress_callback(lambda *_: not thread.interrupted)
         settings.progress_callback = self._on_progress
@@ -42,6 +48,8 @@ class LlamaModel:
         self.sliding_window: int = llama_cpp.llama_model_n_swa(handle)
         kinds = (llama_cpp.llama_model_is_recurrent, llama_cpp.llama_model_is_hybrid)
         self.recurrent: bool = any(is_kind(handle) for is_kind in kinds)
+        blocks = self._metadata(f"{self._metadata('general.architecture')}.block_count")
+        self.layers = int(blocks or 0) + 1  # llama.cpp counts the output as one
         self.quantization = _FILE_TYPES.get(self._metadata("general.file_type"))
         self.chat_template = self._metadata("tokenizer.chat_template")
 
@@ -54,6 +62,21 @@ class LlamaModel:
             self.vocabulary, data, len(data), tokens, len(tokens), False, special
         )
         return list(tokens[:count])
+
+    def tokenize_rest(self, text: str) -> list[int]:
+        """Tokenize a text that goes on from another, with ``special`` tokens.
+
+        SentencePiece puts a space before each text. So a newline, which it joins to nothing, goes
+        in front to take that space, and both are dropped.
+        """
+        newline = self.tokenize("\n")
+        if not (newline and self.piece(newline[0]).startswith(b" ")):
+            return self.tokenize(text, special=True)
+        return self.tokenize(f"\n{text}", special=True)[len(newline) :]
+
+    def spelling(self, token: int) -> str:
+        """Return a token as a chat template writes it."""
+        return self.piece(token, special=True).decode(errors="replace")
 
     def piece(self, token: int, *, special: bool = False) -> bytes:
         """Return a token's bytes, which may be part of a character, or none for a missing token."""
