@@ -18,6 +18,7 @@ from pytest_execugraph.replies.line_matching import edited_texts
 from pytest_execugraph.replies.routing import route
 from pytest_execugraph.replies.shapes import readings
 from pytest_execugraph.replies.symbols import SymbolTable
+from pytest_execugraph.replies.unpacking import unpack
 from pytest_execugraph.source.known_imports import KnownImports
 from pytest_execugraph.source.target_module import TargetModule
 
@@ -39,6 +40,7 @@ def read_reply(
     are taken that ``extras`` names, that it names itself, or that ``base`` has. Imports that
     it forgets or gets wrong come from ``known``.
     """
+    reply, prefill = unpack(reply, prefill, modules)
     wanted = named_in(reply).union(extras, *(part.extras.kept for part in base))
     if edited := _edited_files(modules, reply, prefill):
         reply, prefill = edited, ""

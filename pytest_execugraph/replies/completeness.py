@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from pytest_execugraph.base.errors import UnusableReplyError
 from pytest_execugraph.base.problem import Module
+from pytest_execugraph.replies.entities import without_entities
 from pytest_execugraph.source.scopes import bound, stored_attributes, used
 from pytest_execugraph.source.stdlib import BUILTINS, guess_imports
 from pytest_execugraph.source.syntax import FunctionNode, parse
@@ -17,7 +18,7 @@ from pytest_execugraph.source.target_module import TargetModule, read_module
 def is_finished(text: str) -> bool:
     """Return True if code ends in a function that always returns, and reads no undefined name."""
     try:
-        body = parse(text).body
+        body = parse(without_entities(text)).body
         functions = (last for last in body[-1:] if isinstance(last, FunctionNode))
         returns = any(always_returns(function.body) for function in functions)
         return returns and not used(body) - bound(body) - BUILTINS
@@ -33,7 +34,7 @@ def undefined_names(text: str) -> frozenset[str]:
     library is left out, since its import is added for the model.
     """
     try:
-        tree = parse(text)
+        tree = parse(without_entities(text))
     except SyntaxError:
         return frozenset()
     attributes = defaultdict(set)

@@ -6,11 +6,13 @@ models get wrong or leave out.
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from itertools import product
 
 from pytest_execugraph.base.errors import UnusableReplyError
+from pytest_execugraph.replies.entities import without_entities
 from pytest_execugraph.replies.fences import TRIPLE_QUOTES, mask_strings
 from pytest_execugraph.replies.line_edits import LineEdit, line_edits
 from pytest_execugraph.source.secrets import mask_secrets
@@ -43,6 +45,19 @@ def edited_texts(
 
     Raise ``UnusableReplyError`` with feedback for an edit that fits nowhere, or in several places.
     """
+    # A few lines do not show whether they are inside a string. So entities are first left as they
+    # are, and decoded in the edited file.
+    decoded = without_entities(reply)
+    if decoded != reply:
+        with suppress(UnusableReplyError):
+            if texts := _edited_texts(reply, prefill, modules):
+                return {name: without_entities(text) for name, text in texts.items()}
+    return _edited_texts(decoded, prefill, modules)
+
+
+def _edited_texts(
+    reply: str, prefill: str, modules: Sequence[TargetModule]
+) -> dict[str, str] | None:
     if not (edits := line_edits(reply, prefill)):
         return None
     if len(edits) > _MOST_EDITS:
@@ -53,7 +68,7 @@ def edited_texts(
         if edit in done:  # Models repeat themselves.
             continue
         done.append(edit)
-        named = [module for module in modules if _is_named(module, edit.label)]
+        named = [module for module in modules if is_named(module, edit.label)]
         try:
             module, rows = _applied(edit, {m: texts[m] for m in named or modules})
         except UnusableReplyError:
@@ -72,7 +87,7 @@ def edited_texts(
     return changed
 
 
-def _is_named(module: TargetModule, label: str) -> bool:
+def is_named(module: TargetModule, label: str) -> bool:
     """Return True if a path or a dotted name ends like a module's, or the reverse."""
     label = re.sub(r"^[ab]/|\.py$", "", label.replace("\\", "/")).removesuffix("/__init__")
     dotted, name = "." + label.replace("/", "."), f".{module.file.name}"

@@ -7,13 +7,12 @@ A shape is given the reply, and returns one of three things:
 - readings, each a list of blocks. The first reading that supplies the most targets is used.
 """
 
-import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from pytest_execugraph.replies.bodies import HEADER, PREAMBLE, open_function, with_header
+from pytest_execugraph.replies.entities import without_entities
 from pytest_execugraph.replies.fences import Block, split_blocks, without_thinking
 from pytest_execugraph.source.target_module import TargetModule
 from pytest_execugraph.source.text.encoding import unix_newlines
@@ -42,16 +41,6 @@ def inline_code(reply: RawReply) -> str | None:
     """Unwrap a reply that stands between single backticks."""
     inline = re.fullmatch(r"`([^`]+)`", reply.text.strip())
     return inline[1] if inline else None
-
-
-def json_object(reply: RawReply) -> str | None:
-    """Unwrap a JSON object: the code is in the strings that have several lines."""
-    text = reply.text.strip().removeprefix("```json").removesuffix("```").strip()
-    if text.startswith("{"):
-        with suppress(ValueError):
-            values = json.loads(text, strict=False).values()
-            return "\n".join(each for each in values if isinstance(each, str) and "\n" in each)
-    return None
 
 
 def continuation(reply: RawReply) -> Iterator[Reading]:
@@ -89,7 +78,6 @@ def bare_body(reply: RawReply) -> Iterator[Reading]:
 SHAPES: list[Callable[[RawReply], str | Iterable[Reading] | None]] = [
     quotation,
     inline_code,
-    json_object,
     continuation,
     whole_answer,
     bare_body,
@@ -110,5 +98,5 @@ def readings(text: str, prefill: str, modules: Sequence[TargetModule]) -> Iterat
 
 
 def _normalized(text: str) -> str:
-    """Return text with plain newlines, and no lone surrogates, which cannot be saved."""
-    return unix_newlines(text).encode(errors="replace").decode()
+    """Return text with plain newlines, no entities, and no lone surrogates, which are no UTF-8."""
+    return without_entities(unix_newlines(text)).encode(errors="replace").decode()

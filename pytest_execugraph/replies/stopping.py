@@ -25,6 +25,12 @@ _TRIES_THE_CODE = re.compile(
     r"|# *(?:example usage|usage example|test cases?)\b",
     re.IGNORECASE,
 )
+# A tool call, an edit or a further file, whose lines say nothing of where the answer ends.
+_PACKED = re.compile(
+    r"""\A\s*(?:\[?\s*\{\s*["']|\[TOOL|<[a-z|])|^[<-]{3,} *SEARCH|^<tool_call>"""
+    r"|<\|?file_sep\w*\|?>(?!test|conftest)[\w./]+\.py$",
+    re.MULTILINE,
+)
 # The lines of prose that may introduce the block for another module.
 _CAPTION_LINES = 1
 
@@ -146,7 +152,7 @@ def end_of_fix(prefill: str, text: str) -> int | None:
 
 def _continues_a_fix(prefill: str, text: str) -> bool:
     """Return True if the reply goes straight on with the prefill, which may end inside a line."""
-    if not prefill.startswith("```") or text.lstrip().startswith("```"):
+    if not prefill.startswith("```") or text.lstrip().startswith("```") or _PACKED.search(text):
         return False
     is_value = re.match(r"[\w.]+ *(?::.*)?[-+|]?= |[\w.]+\(", text.lstrip("\n"))
     return not prefill.endswith("\n") or _continues(prefill, text) or bool(is_value)
@@ -154,6 +160,8 @@ def _continues_a_fix(prefill: str, text: str) -> bool:
 
 def _continues(prefill: str, text: str) -> bool:
     """Return True if the reply goes straight on with the prefill's code."""
+    if _PACKED.search(text):
+        return False
     if re.search(r"^\s*((async )?def|class) ", prefill, re.MULTILINE):
         return text.lstrip("\n")[:1] in (" ", "\t") and not text.lstrip().startswith("```")
     return text.startswith(("def ", "async def ", "class ", "import ", "from ", "@", "# "))

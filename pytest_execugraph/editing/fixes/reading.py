@@ -23,6 +23,7 @@ from pytest_execugraph.replies.bodies import HEADER
 from pytest_execugraph.replies.fences import split_blocks
 from pytest_execugraph.replies.line_matching import edited_texts
 from pytest_execugraph.replies.shapes import Reading, readings
+from pytest_execugraph.replies.unpacking import unpack
 from pytest_execugraph.source.known_imports import KnownImports
 from pytest_execugraph.source.syntax import is_python
 from pytest_execugraph.source.target_module import TargetModule, read_module
@@ -59,6 +60,8 @@ def read_fix(
         content = contents.get(module.file.path)
         starts.append(module_in(Edit(module.file, content, frozenset())) if content else module)
 
+    as_given = reply, prefill
+    reply, prefill = unpack(reply, prefill, starts)
     doubts, repairs, notes, cut_off, has_tests = Doubts(extras), [], [], "", False
     try:
         drafts = _from_line_edits(reply, prefill, starts, originals)
@@ -87,7 +90,7 @@ def read_fix(
         repairs += repair.repairs
 
     def reread(labels: Set[str]) -> Fix:
-        return read_fix(files, reply, prefill, earlier, {*extras, *labels}, known)
+        return read_fix(files, *as_given, earlier, {*extras, *labels}, known)
 
     if changes:
         fix = fix_of(files, changes, repairs, notes)
