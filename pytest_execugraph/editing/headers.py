@@ -11,6 +11,7 @@ from pytest_execugraph.source.syntax import DefinitionNode, FunctionNode
 from pytest_execugraph.source.target_module import TargetModule
 from pytest_execugraph.source.text.indentation import UNIT, indent_of, reindent
 from pytest_execugraph.source.text.snippets import ParsedCode, Snippet
+from pytest_execugraph.source.text.type_parameters import after_name, in_brackets
 
 # A new parameter or base, with the offset of the own one that it goes ahead of, or None for last.
 _Item = tuple[str, int | None]
@@ -20,7 +21,7 @@ _LAYOUT = {tokenize.NL, tokenize.COMMENT}
 def header_changes(module: TargetModule, own: DefinitionNode, fill: Snippet) -> list[TextChange]:
     """Return the insertions for the header of the definition ``own``."""
     code, node = module.code, fill.node
-    changes = list(_decorators(module, own, fill))
+    changes = [*_decorators(module, own, fill), *_type_parameters(code, own, node)]
     if isinstance(own, FunctionNode):
         assert isinstance(node, FunctionNode)
         changes += _defaults(code, own, fill.code, node)
@@ -53,6 +54,16 @@ def _decorators(module: TargetModule, own: DefinitionNode, fill: Snippet) -> Ite
             text = reindent(f"@{fill.code.expression(decorator)}", UNIT)
             text = reindent(text, code.indent(own), module.unit)
             yield TextChange.insert(code.starts[rows[0]], text + "\n")
+
+
+def _type_parameters(code: ParsedCode, own: DefinitionNode, node: ast.stmt) -> Iterator[TextChange]:
+    present = syntax.type_parameters(own)
+    wanted = syntax.type_parameters(node).items()
+    new = [ast.unparse(each) for name, each in wanted if name not in present]
+    if new and present:
+        yield TextChange.insert(max(map(code.end, present.values())), ", " + ", ".join(new))
+    elif new:
+        yield TextChange.insert(after_name(code, own), in_brackets(new))
 
 
 def _defaults(

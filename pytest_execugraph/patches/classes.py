@@ -5,9 +5,11 @@ import ast
 from pytest_execugraph.patches import stand_ins
 from pytest_execugraph.patches.decorators import merged_decorators, pair_up
 from pytest_execugraph.patches.matches import Matches
+from pytest_execugraph.patches.type_parameters import new_type_parameters
 from pytest_execugraph.source.scopes import used
-from pytest_execugraph.source.syntax import last_name
+from pytest_execugraph.source.syntax import last_name, type_parameters
 from pytest_execugraph.source.text.snippets import Snippet
+from pytest_execugraph.source.text.type_parameters import generic_base
 
 
 def class_header(snippet: Snippet, stub: ast.ClassDef, name: str, matches: Matches) -> str:
@@ -15,6 +17,8 @@ def class_header(snippet: Snippet, stub: ast.ClassDef, name: str, matches: Match
     node = snippet.node
     assert isinstance(node, ast.ClassDef)
     theirs = [each for each in node.bases if _base_name(each) != "object"]
+    if type_parameters(stub):
+        theirs = [each for each in theirs if each is not generic_base(node)]
     repeated = pair_up(theirs, stub.bases, _base_name)
     if name in matches.module.target_names:
         # A base that is meant to replace the user's own may not fit beside it.
@@ -43,7 +47,23 @@ def class_header(snippet: Snippet, stub: ast.ClassDef, name: str, matches: Match
     new_keywords = [each for each in node.keywords if each.arg and each.arg not in own_keywords]
     keywords = [each for each in new_keywords if is_kept(each.arg or "")]
     decorators = merged_decorators(node, stub, name, matches)
-    return stand_ins.class_header(snippet.code, stub.name, decorators, bases[:-1], keywords)
+    generics = _generics(node, stub, name, matches)
+    return stand_ins.class_header(snippet.code, stub, decorators, bases[:-1], keywords, generics)
+
+
+def _generics(node: ast.ClassDef, stub: ast.ClassDef, name: str, matches: Matches) -> list[str]:
+    """Return the type parameters that a class gains. One that holds stubs has to need them."""
+    module = matches.module
+    is_target = name in module.target_names
+    # The module's own `T` may be what the class's finished code means.
+    known = () if is_target else module.enclosing_names(name) | module.names.keys()
+    new = new_type_parameters(node, stub, known)
+    if new and not is_target:
+        fills = (fill for each, fill in matches.targets.items() if each.name.startswith(f"{name}."))
+        is_needed = bool(used(fill.node for fill in fills if fill) & new.keys())
+        if not matches.takes(name, f"{name}[{' '.join(new)}]", needed=is_needed):
+            return []
+    return list(new.values())
 
 
 def match_enclosing_classes(matches: Matches) -> None:

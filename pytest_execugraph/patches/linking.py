@@ -16,7 +16,13 @@ from pytest_execugraph.source import scopes
 from pytest_execugraph.source.imports import LAZY_ANNOTATIONS
 from pytest_execugraph.source.known_imports import KnownImports
 from pytest_execugraph.source.stdlib import BUILTIN_METHODS, BUILTINS
-from pytest_execugraph.source.syntax import AssignmentNode, DefinitionNode, is_stand_in, last_name
+from pytest_execugraph.source.syntax import (
+    AssignmentNode,
+    DefinitionNode,
+    is_stand_in,
+    last_name,
+    type_parameters,
+)
 from pytest_execugraph.source.target_module import TargetModule
 from pytest_execugraph.source.text.local_imports import correct_imports, import_in_functions
 from pytest_execugraph.source.text.rewriting import quote_annotations, rename, unused_name
@@ -192,6 +198,8 @@ class _Linker:
         for name in sorted(scopes.used_eagerly([node])) if owner else ():
             self._add_member(owner, name)
         names = scopes.used([node]) | scopes.quoted_names(node)
+        if header := self._patch.class_headers.get(owner):
+            names -= type_parameters(header.node).keys()
         for name in sorted(names - self._names - self._module.enclosing_names(owner)):
             self._names.add(name)
             self._follow_name(name)

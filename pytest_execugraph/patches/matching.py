@@ -14,6 +14,7 @@ from pytest_execugraph.patches.inner_functions import borrowed_statements
 from pytest_execugraph.patches.matches import Matches
 from pytest_execugraph.patches.parameters import widened
 from pytest_execugraph.patches.signatures import fit
+from pytest_execugraph.patches.type_parameters import new_type_parameters
 from pytest_execugraph.replies.symbols import Binding, SymbolTable
 from pytest_execugraph.source import syntax
 from pytest_execugraph.source.scopes import used
@@ -52,7 +53,7 @@ def match(symbols: SymbolTable, module: TargetModule, extras: Set[str]) -> Match
         elif isinstance(stub, ast.ClassDef):
             header = class_header(binding.snippet, stub, target.name, matches)
             matches.targets[target] = _under(header, binding.snippet.body())
-        elif stub is None or binding.snippet.is_definition:
+        elif stub is None or not isinstance(binding.snippet.node, syntax.AssignmentNode):
             matches.targets[target] = None
         else:
             matches.targets[target] = Snippet.of(f"{name} = {_value(binding.snippet, name)}")
@@ -155,8 +156,8 @@ def _rank(
     node = binding.snippet.node
     if not isinstance(node, FunctionNode):
         # As in `double = lambda x: 2 * x`.
-        is_alias = not (owner_name(target) or binding.owners or isinstance(node, ast.ClassDef))
-        return (0,) if is_alias else ()
+        is_top_level = not (owner_name(target) or binding.owners)
+        return (0,) if is_top_level and isinstance(node, syntax.AssignmentNode) else ()
     namesakes = [each.name for each in module.targets if short_name(each) == stub.name]
     place = _rank_place(binding, target, set(namesakes), module)
     same_role = role(node) == role(stub)
@@ -251,7 +252,14 @@ def _fill_function(binding: Binding, stub: FunctionNode, name: str, matches: Mat
         decorators = [each for each in decorators if each not in wrappers]
     matches.repairs += filter(None, [fitted.repair])
     header = stand_ins.function_header(snippet.code, stub, decorators, wider)
-    return _under(header, "\n\n".join([*ahead, fitted.body]))
+    body = "\n\n".join([*ahead, fitted.body])
+    fill = _under(header, body)
+    # The reply's annotations are not kept, so most of its type parameters have no use left.
+    offered = new_type_parameters(node, stub, {*module.names, *module.enclosing_names(owner)})
+    if needed := [text for each, text in offered.items() if each in used([fill.node])]:
+        header = stand_ins.function_header(snippet.code, stub, decorators, wider, needed)
+        fill = _under(header, body)
+    return fill
 
 
 def _under(header: str, body: str) -> Snippet:

@@ -1,6 +1,7 @@
 """From a reply to a patch."""
 
 from collections.abc import Iterable, Sequence, Set
+from dataclasses import replace
 
 from pytest_execugraph.base.errors import UnusableReplyError
 from pytest_execugraph.base.naming import first_few
@@ -13,6 +14,7 @@ from pytest_execugraph.patches.matches import Matches
 from pytest_execugraph.patches.matching import match
 from pytest_execugraph.patches.misnamed import with_names_restored
 from pytest_execugraph.patches.patch import Patch
+from pytest_execugraph.patches.type_parameters import with_own_type_names
 from pytest_execugraph.replies.fences import Block
 from pytest_execugraph.replies.line_matching import edited_texts
 from pytest_execugraph.replies.routing import route
@@ -21,6 +23,7 @@ from pytest_execugraph.replies.symbols import SymbolTable
 from pytest_execugraph.replies.unpacking import unpack
 from pytest_execugraph.source.known_imports import KnownImports
 from pytest_execugraph.source.target_module import TargetModule
+from pytest_execugraph.source.text.snippets import Snippet
 
 
 def read_reply(
@@ -123,6 +126,9 @@ def _match_blocks(
     """Return what one reading has for each module."""
     parts = []
     for module, statements in zip(modules, route(blocks, modules), strict=True):
+        for index, each in enumerate(statements):
+            if isinstance(each.content, Snippet):
+                statements[index] = replace(each, content=with_own_type_names(each.content, module))
         symbols = SymbolTable(statements, module)
         restored = with_names_restored(symbols, module, modules)
         parts.append(match(restored or symbols, module, extras))

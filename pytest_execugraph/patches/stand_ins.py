@@ -14,21 +14,31 @@ import copy
 from collections.abc import Sequence
 
 from pytest_execugraph.source.syntax import (
+    DefinitionNode,
     FunctionNode,
     parameter_defaults,
     parameter_names,
     parameter_nodes,
+    type_parameters,
 )
 from pytest_execugraph.source.text.indentation import indent_of, reindent
 from pytest_execugraph.source.text.snippets import ParsedCode
+from pytest_execugraph.source.text.type_parameters import in_brackets
 
 _OWN = "..."
 
 
 def function_header(
-    code: ParsedCode, stub: FunctionNode, decorators: Sequence[ast.expr | None], wider: FunctionNode
+    code: ParsedCode,
+    stub: FunctionNode,
+    decorators: Sequence[ast.expr | None],
+    wider: FunctionNode,
+    generics: Sequence[str] = (),
 ) -> str:
-    """Return the header for a stub with the parameters of ``wider``. ``code`` is the reply's."""
+    """Return the header for a stub with the parameters of ``wider``. ``code`` is the reply's.
+
+    ``generics`` are the type parameters that it gains.
+    """
     own_names, own_defaults = parameter_names(stub), list(parameter_defaults(stub).values())
 
     def verbatim(node: ast.expr) -> ast.expr:
@@ -41,26 +51,33 @@ def function_header(
         is_new = each.arg not in own_names
         each.annotation = verbatim(each.annotation) if is_new and each.annotation else None
     keyword = "async def" if isinstance(stub, ast.AsyncFunctionDef) else "def"
-    return f"{_decorator_lines(code, decorators)}{keyword} {stub.name}({ast.unparse(arguments)}):"
+    name = _name(stub, generics)
+    return f"{_decorator_lines(code, decorators)}{keyword} {name}({ast.unparse(arguments)}):"
 
 
 def class_header(
     code: ParsedCode,
-    name: str,
+    stub: ast.ClassDef,
     decorators: Sequence[ast.expr | None],
     bases: Sequence[ast.expr | None],
     keywords: Sequence[ast.keyword],
+    generics: Sequence[str],
 ) -> str:
     """Return the header for a class. None is a decorator or a base of the user's own."""
     items = [_one_line(code, each) if each else _OWN for each in bases]
     items += [f"{each.arg}={_one_line(code, each.value)}" for each in keywords]
     brackets = f"({', '.join(items)})" if items else ""
-    return f"{_decorator_lines(code, decorators)}class {name}{brackets}:"
+    return f"{_decorator_lines(code, decorators)}class {_name(stub, generics)}{brackets}:"
 
 
 def is_own(node: ast.expr) -> bool:
     """Return True if a stand-in header's decorator or base stands for one of the user's."""
     return isinstance(node, ast.Constant) and node.value is ...
+
+
+def _name(stub: DefinitionNode, generics: Sequence[str]) -> str:
+    """Return the name with the type parameters, of which the user's own have no bounds."""
+    return stub.name + in_brackets([*type_parameters(stub), *generics])
 
 
 def _decorator_lines(code: ParsedCode, decorators: Sequence[ast.expr | None]) -> str:

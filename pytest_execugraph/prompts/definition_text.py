@@ -4,7 +4,7 @@ import ast
 
 from pytest_execugraph.source.module import Definition
 from pytest_execugraph.source.stubs import empty_body
-from pytest_execugraph.source.syntax import AssignmentNode, FunctionNode
+from pytest_execugraph.source.syntax import AssignmentNode, FunctionNode, alias_name
 
 _LONGEST_EXCERPT = 1_600  # characters
 
@@ -61,8 +61,10 @@ def class_summary(definition: Definition) -> str:
     """Return a class's header, docstring and fields, clipped."""
     if not (definition.members or definition.references.may_hold_stubs):
         return clip(definition.masked_text)
-    statements = getattr(definition.node, "body", ())
-    fields = [_lines(definition, each) for each in statements if isinstance(each, AssignmentNode)]
+    fields = []
+    for statement in getattr(definition.node, "body", ()):
+        if isinstance(statement, AssignmentNode) or alias_name(statement):
+            fields.append(_lines(definition, statement))
     return clip("\n".join([opening(definition), *fields]))
 
 

@@ -6,6 +6,7 @@ from pytest_execugraph.base.problem import Target
 from pytest_execugraph.prompts import definition_text
 from pytest_execugraph.prompts.facts import ProblemFacts
 from pytest_execugraph.source.module import Definition
+from pytest_execugraph.source.text.type_parameters import type_brackets
 
 
 def find_openings(facts: ProblemFacts) -> dict[Target, str]:
@@ -16,8 +17,10 @@ def find_openings(facts: ProblemFacts) -> dict[Target, str]:
     openings = {}
     for target, definition in facts.definitions.items():
         if definition.kind != "variable" and not definition.container:
-            classes = definition_text.enclosing_classes(definition)
-            lines = [f"{' ' * owner.node.col_offset}class {owner.name}:" for owner in classes]
+            lines = []
+            for owner in definition_text.enclosing_classes(definition):
+                indent = " " * owner.node.col_offset
+                lines.append(f"{indent}class {owner.name}{type_brackets(owner.node)}:")
             openings[target] = "\n".join([*lines, definition_text.opening(definition), ""])
     return openings
 

@@ -10,7 +10,7 @@ from pytest_execugraph.source.project_settings import settings_in, type_of
 from pytest_execugraph.source.references import CALL
 from pytest_execugraph.source.relations import ReverseRelation
 from pytest_execugraph.source.scopes import bound
-from pytest_execugraph.source.syntax import AssignmentNode, FunctionNode, last_name
+from pytest_execugraph.source.syntax import AssignmentNode, FunctionNode, alias_name, last_name
 
 _LONGEST_VALUE = 100  # characters
 _LONGEST_CLASS = 3_000
@@ -31,6 +31,8 @@ def summary(definition: Definition, gained: Sequence[ReverseRelation] = ()) -> s
     indent = " " * node.col_offset
     if isinstance(node, AssignmentNode):
         return _assignment(definition, node)
+    if alias_name(node):
+        return _alias(definition, node)
     if isinstance(node, ast.ClassDef):
         return _class(definition, node, gained)
     if not isinstance(node, FunctionNode):
@@ -128,6 +130,13 @@ def _fields(definition: Definition, node: ast.ClassDef) -> Iterator[str]:
             text = _assignment(definition, statement)
             if not text.startswith("__"):
                 yield text
+        elif alias_name(statement):
+            yield _alias(definition, statement)
+
+
+def _alias(definition: Definition, node: ast.stmt) -> str:
+    """Return a ``type`` statement as it is written."""
+    return clip(definition.outline.masked_text(node.lineno, node.end_lineno or 0).strip())
 
 
 def _assignment(definition: Definition, node: AssignmentNode) -> str:

@@ -15,9 +15,11 @@ from pytest_execugraph.source.text.snippets import ParsedCode, Snippet, snippets
 _DEFINITION = re.compile(
     r"[ \t]*(?:async +)?(?P<kind>def|class) +(?P<name>\w+) *(?=[(:\[]|$)", re.M
 )
-_SIGNATURE = re.compile(r"[\w ]+(?:\(.*\))?(?: *->[^:]*)?:?")
+_SIGNATURE = re.compile(r"[\w ]+(?:\[[^(]*\])?(?:\(.*\))?(?: *->[^:]*)?:?")
 _ASSIGNMENT = re.compile(r"[ \t]*([^\W\d]\w*)(?::[\w.\[\], |]{1,80})? {0,40}=(?!=)")
-_STATEMENT = re.compile(r"(?:@|(?:from|import|if|for|while|try|with)\b|[\w.]+[(\[])")
+_STATEMENT = re.compile(
+    r"(?:@|(?:from|import|if|for|while|try|with)\b|type \w+ ?[=\[]|[\w.]+[(\[])"
+)
 _CLAUSE = re.compile(r"(?:else|finally) *:|(?:elif|except)\b.*:|[)\]}]")
 # What models write for code that they leave out: "... rest of the class".
 _ELISION = re.compile(r"(?:\.\.\.|…|//|[(\[<] ?(?:\.\.\.|rest of|existing|other)).{0,80}", re.I)

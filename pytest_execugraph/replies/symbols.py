@@ -124,7 +124,7 @@ class SymbolTable:
         """Note a statement's place, and the versions that it and its members are."""
         node = snippet.node
         self.order[snippet] = len(self.order)
-        if isinstance(node, DefinitionNode | AssignmentNode):
+        if isinstance(node, DefinitionNode | AssignmentNode) or syntax.alias_name(node):
             for name in bound([node]):
                 self.versions.setdefault(name, []).append(Binding(snippet, owners))
         if isinstance(node, ast.ClassDef):
@@ -170,7 +170,7 @@ class SymbolTable:
             is_target = name in self._targets
             if name not in self.providers:
                 self.providers[name] = [snippet]
-            elif snippet.is_definition:
+            elif snippet.is_definition or syntax.alias_name(node):
                 self._replace(name, snippet)
             elif is_example or not (is_target or block in self._defining_blocks):
                 continue

@@ -10,7 +10,9 @@ from pytest_execugraph.source.syntax import (
     DefinitionNode,
     FunctionNode,
     ImportNode,
+    alias_name,
     parse,
+    type_parameters,
     walk_definitions,
 )
 
@@ -51,11 +53,12 @@ def _named(body: Sequence[ast.stmt], owner: str) -> Iterator[tuple[str, ast.AST]
     for node in body:
         if isinstance(node, ast.ClassDef):
             header = [ast.Name(node.name), *node.decorator_list, *node.bases, *node.keywords]
+            header += type_parameters(node).values()
             yield from ((prefix + node.name, part) for part in header)
             yield from _named(node.body, prefix + node.name)
         elif isinstance(node, DefinitionNode):
             yield prefix + node.name, node
-        elif isinstance(node, AssignmentNode) and not owner:
+        elif (isinstance(node, AssignmentNode) or alias_name(node)) and not owner:
             yield min(bound([node]), default=""), node
         elif not isinstance(node, ImportNode):
             yield owner, node

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from pytest_execugraph.base.problem import Module
 from pytest_execugraph.source.syntax import DefinitionNode, parameter_defaults, parameter_names
 from pytest_execugraph.source.target_module import read_module
+from pytest_execugraph.source.text.type_parameters import type_brackets
 
 
 def docstrings_of(modules: Sequence[Module]) -> dict[str, str]:
@@ -47,4 +48,4 @@ def _header(node: DefinitionNode) -> str:
     else:
         defaults = parameter_defaults(node)
         parts += ["optional" if name in defaults else "required" for name in parameter_names(node)]
-    return f"{node.name}: {' '.join(parts)}"
+    return f"{node.name}{type_brackets(node)}: {' '.join(parts)}"

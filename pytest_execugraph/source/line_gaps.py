@@ -19,6 +19,7 @@ from pytest_execugraph.source.syntax import (
 )
 from pytest_execugraph.source.target_module import TargetModule, owner_name
 from pytest_execugraph.source.text.indentation import indent_of, logical_lines, tokens
+from pytest_execugraph.source.text.type_parameters import type_brackets
 
 # For each line's number: its new text, or None to remove it.
 Changes = tuple[tuple[int, str | None], ...]
@@ -140,7 +141,8 @@ def _lead(module: TargetModule, target: Target, node: FunctionNode, rows: list[s
     while owner in module.classes:
         outer = module.classes[owner]
         bases = ", ".join(map(ast.unparse, outer.bases))
-        header = f"class {outer.name}({bases}):" if bases else f"class {outer.name}:"
+        name = outer.name + type_brackets(outer)
+        header = f"class {name}({bases}):" if bases else f"class {name}:"
         headers.append(module.code.indent(outer) + header)
         owner = owner.rpartition(".")[0]
     return [*lead, *reversed(headers)]

@@ -14,6 +14,7 @@ from pytest_execugraph.source.syntax import (
     AssignmentNode,
     DefinitionNode,
     FunctionNode,
+    alias_name,
     is_literal,
     walk_statements,
 )
@@ -112,7 +113,9 @@ class SourceModule:
         self.members: dict[str, list[Definition]] = {}
         for definition in self.top:
             named = definition.kind in ("function", "class")
-            for bound in [definition.name] if named else definition.references.bound:
+            # An alias binds its type parameters only for itself.
+            own = definition.name if named else alias_name(definition.node)
+            for bound in [own] if own else definition.references.bound:
                 self.members.setdefault(bound, []).append(definition)
         self.definitions = list(walk(self.top))
         self.imports: list[tuple[Import, Definition]] = []

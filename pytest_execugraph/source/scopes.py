@@ -65,12 +65,17 @@ def free_uses(nodes: Iterable[ast.AST]) -> Iterator[NameUse]:
                 yield NameUse(node, eager)
             continue
         outer: Iterable[ast.AST | None]  # the children that run in the node's own surroundings
+        surroundings = local
+        if generics := syntax.type_parameters(node):
+            # They have a scope of their own, and their bounds are evaluated only on demand.
+            local = local.union(generics)
+            stack += [(each, local, members, False) for each in generics.values()]
+        stack += [(d, surroundings, members, eager) for d in getattr(node, "decorator_list", ())]
         if isinstance(node, FunctionNode | ast.Lambda):
             body: Sequence[ast.AST] = [node.body] if isinstance(node, ast.Lambda) else node.body
             inner = local | bound(body) | {each.arg for each in syntax.parameter_nodes(node.args)}
             stack += [(child, inner, nothing, False) for child in body]
             outer = [node.args, getattr(node, "returns", None)]
-            outer += getattr(node, "decorator_list", [])
         elif isinstance(node, ast.ClassDef):
             own = frozenset(bound(node.body))
             earlier: set[str] = set()
@@ -79,7 +84,11 @@ def free_uses(nodes: Iterable[ast.AST]) -> Iterator[NameUse]:
                 outside = (_read_at_once(child) & own) - earlier
                 stack.append((child, local, own - outside if outside else own, eager))
                 earlier |= bound([child])
-            outer = [*node.bases, *node.keywords, *node.decorator_list]
+            outer = [*node.bases, *node.keywords]
+        elif syntax.alias_name(node):
+            name, *_, value = ast.iter_child_nodes(node)
+            stack.append((value, local, members, False))
+            outer = [name]
         elif isinstance(node, _Comprehension):
             inner = local | bound(each.target for each in node.generators)
             first = node.generators[0]
@@ -141,4 +150,4 @@ def quoted_names(node: ast.stmt) -> set[str]:
         if isinstance(each, ast.Constant) and isinstance(each.value, str):
             with suppress(SyntaxError):
                 found |= used(syntax.parse(each.value).body)
-    return found
+    return found.difference(*map(syntax.type_parameters, ast.walk(node))) if found else found

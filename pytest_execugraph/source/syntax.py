@@ -140,6 +140,16 @@ def named_parameters(node: FunctionNode) -> list[str]:
     return positional_parameters(node) + [each.arg for each in node.args.kwonlyargs]
 
 
+def type_parameters(node: ast.AST) -> dict[str, ast.expr]:
+    """Return the nodes of ``[K, V: int]`` by name. Before Python 3.12 nothing has any."""
+    return {each.name: each for each in getattr(node, "type_params", ())}
+
+
+def alias_name(node: ast.AST) -> str:
+    """Return ``Pair`` for ``type Pair = ...``, from Python 3.12, and "" for any other node."""
+    return vars(node)["name"].id if type(node).__name__ == "TypeAlias" else ""
+
+
 def is_method(node: ast.stmt) -> bool:
     """Return True if a function is written as a method, whether or not it is in a class."""
     if not isinstance(node, FunctionNode):

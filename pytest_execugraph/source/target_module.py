@@ -88,8 +88,10 @@ class TargetModule:
         return any(node.lineno < (target.line or 0) <= last for target in self.targets)
 
     def enclosing_names(self, owner: str) -> set[str]:
-        """Return the variables of outer functions that code in a class or function can see."""
+        """Return the outer functions' variables and the type parameters that a scope can see."""
         names: set[str] = set()
+        for name in _path(owner):
+            names.update(*map(syntax.type_parameters, self.definitions(name)))
         for name in filter(self.outer_functions.__contains__, _path(owner)):
             for node in self.definitions(name):
                 if isinstance(node, FunctionNode) and self._holds_a_target(node):

@@ -152,6 +152,8 @@ def _is_version(node: ast.stmt, identity: Hashable, own: ast.stmt) -> bool:
 
 def _identity(node: ast.stmt) -> Hashable:
     """Return what all the versions of a statement have in common."""
+    if alias := syntax.alias_name(node):
+        return (alias,)
     match node:
         case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
             return (name,)

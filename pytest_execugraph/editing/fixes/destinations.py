@@ -10,6 +10,7 @@ from pytest_execugraph.editing.fixes.counterparts import Counterpart
 from pytest_execugraph.editing.fixes.newcomers import Newcomer, Placer
 from pytest_execugraph.editing.fixes.plans import Plan, is_outline, names_used
 from pytest_execugraph.patches.linking import MOST_HELPERS
+from pytest_execugraph.patches.type_parameters import with_own_type_names
 from pytest_execugraph.replies.fences import Block
 from pytest_execugraph.replies.routing import is_test_file, labelled
 from pytest_execugraph.replies.salvage import BrokenDefinition
@@ -57,6 +58,8 @@ class Destinations:
                 self._note_broken(content, is_foreign=isinstance(addressee, str))
                 continue
             content = counterparts.with_name_restored(content, self._modules)
+            for module in [label] if label else self._modules:
+                content = with_own_type_names(content, module)
             node = content.node
             if isinstance(node, syntax.ImportNode):
                 self._add_imports(imports_of(node), addressee)

@@ -1,7 +1,7 @@
 """Gives a reply's version of a statement what models leave out without meaning to.
 
-That is decorators, annotations, a class's bases, an object's arguments, and the secrets
-that the prompt masked.
+That is decorators, type parameters, annotations, a class's bases, an object's arguments, and the
+secrets that the prompt masked.
 """
 
 import ast
@@ -19,8 +19,15 @@ from pytest_execugraph.source.syntax import (
     parameter_defaults,
     parameter_nodes,
     root_name,
+    type_parameters,
 )
 from pytest_execugraph.source.text.snippets import ParsedCode
+from pytest_execugraph.source.text.type_parameters import (
+    after_name,
+    generic_base,
+    type_brackets,
+    type_variables,
+)
 
 # How the label starts of a function that the reply has with `pass` for its body.
 EMPTIED = "an empty"
@@ -49,16 +56,25 @@ def with_omissions(old_text: str, new_text: str, doubts: Doubts) -> str:
     changes = list(_secrets(old, new))
     if isinstance(own, DefinitionNode) and isinstance(node, DefinitionNode):
         changes += _decorators(old, own, new, node, doubts)
+        if type_parameters(own) and not type_variables(node):
+            changes.append(TextChange.insert(after_name(new, node), type_brackets(own)))
     match own, node:
         case ast.ClassDef(), ast.ClassDef(bases=[], keywords=[]) if own.bases or own.keywords:
-            start = new.start(node)
-            header = old.text[old.start(own) : old.colon(own)]
-            changes.append(TextChange(start, new.colon(node), header))
+            # `class Box[T]` is the new way to write `class Box(Generic[T])`.
+            if not (type_parameters(node) and generic_base(own)):
+                bases = old.text[_bases_start(old, own) : old.colon(own)]
+                changes.append(TextChange(_bases_start(new, node), new.colon(node), bases))
         case ast.AnnAssign(), ast.Assign([ast.Name() as name]):
             changes.append(TextChange.insert(new.end(name), f": {old.expression(own.annotation)}"))
     if isinstance(own, FunctionNode) and isinstance(node, FunctionNode):
         changes += _annotations(old, own, new, node)
     return changed_text(new_text, changes)
+
+
+def _bases_start(code: ParsedCode, node: DefinitionNode) -> int:
+    """Return the offset of the bracket before a class's bases, or else of its colon."""
+    tokens = code.header_tokens(node)
+    return next(at for token, at, depth in tokens if token.string in ("(", ":") and not depth)
 
 
 def _lacks_arguments(own: ast.stmt, node: ast.stmt) -> bool:
