@@ -99,6 +99,32 @@ def test_ordinary_backend_work_is_allowed(site):
     (site.root / "open" / "out.txt").unlink()
 
 
+def test_a_move_that_an_old_kernel_refuses_is_explained(site):
+    # A newer kernel treats the rules of the first Landlock as Linux 5.13 does.
+    body = """
+        import shutil, tempfile, types
+        from pytest_execugraph.sandbox.confinement import landlock
+
+        landlock.abi = lambda: 1
+        landlock.restrict(types.SimpleNamespace(network=True, hidden=[], readable=[], writable="/"))
+        one, other = (pathlib.Path(tempfile.mkdtemp()) for _ in range(2))
+        (one / "a").touch()
+        shutil.move((one / "a").rename(one / "b"), other)
+        assert (other / "b").exists()
+        (other / "b").rename(one / "c")
+    """
+    (failure,) = site.failures(body)
+    assert (failure.outcome, failure.cause) == ("sandbox_violation", "environment")
+    assert "shutil.move" in failure.text and "Linux 5.19" in failure.advice
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_an_old_kernel_gets_advice_on_moves(monkeypatch, version):
+    monkeypatch.setattr(landlock, "abi", lambda: version)
+    advice = detect_confinement(SandboxSettings(mode="landlock")).advice
+    assert any("Linux 5.19" in line for line in advice) is (version == 1)
+
+
 def test_only_listed_variables_are_handed_over(site):
     body = """
         assert os.environ["SHOP_NAME"] == "corner"

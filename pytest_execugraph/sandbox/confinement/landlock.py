@@ -12,6 +12,8 @@ from pytest_execugraph.sandbox.protocol.job import ConfinementRules
 
 # Always writable.
 DEVICES = ("/dev/null", "/dev/zero", "/dev/full", "/dev/shm")
+# Before this version, Landlock refuses every move or link into another folder. No rule allows one.
+ABI_REFER = 2
 # The versions of Landlock from which it can refuse these.
 ABI_TRUNCATE = 3
 ABI_SIGNALS = 6
@@ -37,7 +39,7 @@ def restrict(rules: ConfinementRules) -> None:
     """Hold this process and its descendants to the rules, as far as the kernel can."""
     version = abi()
     rights = _FIRST_RIGHTS
-    rights |= _REFER if version >= 2 else 0
+    rights |= _REFER if version >= ABI_REFER else 0
     rights |= _TRUNCATE if version >= ABI_TRUNCATE else 0
     scopes = _SCOPE_SIGNALS | (0 if rules.network else _SCOPE_ABSTRACT_SOCKETS)
     attributes = struct.pack("QQQ", rights, 0, scopes if version >= ABI_SIGNALS else 0)

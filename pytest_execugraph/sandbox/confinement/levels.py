@@ -65,6 +65,11 @@ def _linux(settings: SandboxSettings) -> Confinement:
         )
     else:
         level = "landlock+namespaces"
+    if version < landlock.ABI_REFER:
+        advice.append(
+            "Tests cannot rename or link a file into another folder, even a temporary one. "
+            "Linux 5.19 allows that."
+        )
     if version < landlock.ABI_TRUNCATE and level == "landlock":
         advice.append("Programs that a test starts can truncate files. Linux 6.2 stops that.")
     if version < landlock.ABI_SIGNALS:

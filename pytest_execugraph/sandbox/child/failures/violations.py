@@ -19,7 +19,7 @@ from urllib.parse import unquote, urlsplit
 from pytest_execugraph.base.failure import Failure
 from pytest_execugraph.sandbox.child.instruments import audit
 from pytest_execugraph.sandbox.child.origins import CodeOrigins
-from pytest_execugraph.sandbox.confinement.landlock import DEVICES
+from pytest_execugraph.sandbox.confinement import landlock
 from pytest_execugraph.sandbox.protocol.events import EventWriter
 from pytest_execugraph.sandbox.protocol.job import ChildJob
 from pytest_execugraph.sandbox.protocol.value_text import encodable
@@ -43,6 +43,13 @@ _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 _REFUSED = (errno.EACCES, errno.EPERM, errno.EROFS, errno.EXDEV)
 _LIBRARY = sysconfig.get_path("stdlib")
 _OPEN_NETWORK = "`synth_network = true` opens the host's network to tests."
+_NO_MOVES = Failure(
+    "sandbox_violation",
+    "On this kernel the sandbox cannot rename or link a file into another folder. "
+    "`shutil.move` works, and so does a rename within one folder.",
+    advice="Use Linux 5.19 or later, or accept the risk with `synth_sandbox = unprotected`.",
+    cause="environment",
+)
 
 
 class ViolationWatcher:
@@ -55,7 +62,7 @@ class ViolationWatcher:
         self._events = events
         self._confined = rules.level != "unprotected"
         self._offline = not rules.network and rules.level in ("landlock+namespaces", "sandbox-exec")
-        self._writable = [*rules.writable, *DEVICES, "/dev/fd", "/dev/tty", "/proc"]
+        self._writable = [*rules.writable, *landlock.DEVICES, "/dev/fd", "/dev/tty", "/proc"]
         self._latest: Failure | None = None
         self._database: str | None = None
         self._last_connected: object = None
@@ -85,6 +92,8 @@ class ViolationWatcher:
             return Failure("sandbox_violation", text, advice=_OPEN_NETWORK, cause="connection")
         if error.errno not in _REFUSED:
             return None
+        if error.errno == errno.EXDEV and error.filename2 and self._refuses_every_move():
+            return _NO_MOVES
         path = _absolute(error.filename, None)
         if self._latest is None and path and not self._is_writable(path):
             if error.errno == errno.EROFS:
@@ -158,6 +167,11 @@ class ViolationWatcher:
             if event == "sqlite3.connect":
                 self._database = path
             yield path
+
+    def _refuses_every_move(self) -> bool:
+        """Return True if the kernel's age, and no rule, is why a file could not change folders."""
+        is_landlock = self._rules.level.startswith("landlock")
+        return is_landlock and self._latest is None and landlock.abi() < landlock.ABI_REFER
 
     def _is_writable(self, path: str) -> bool:
         return _is_under(path, self._writable)
