@@ -2,6 +2,9 @@
 name: synthesize
 
 on:
+  # A pull request can read the default branch's caches, but not those of another pull request.
+  push:
+    branches: [main]
   pull_request:
   workflow_dispatch:
 
@@ -31,8 +34,9 @@ jobs:
         with:
           python-version: "3.12"
 
-      - name: Cache the compiled llama.cpp
-        uses: actions/cache@v4
+      - name: Restore the compiled llama.cpp
+        id: pip
+        uses: actions/cache/restore@v4
         with:
           path: ~/.cache/pip
           key: pip-${{ runner.os }}-${{ runner.arch }}-${{ hashFiles('.github/workflows/synthesize.yml') }}
@@ -43,6 +47,14 @@ jobs:
           CMAKE_ARGS: -DGGML_NATIVE=OFF -DGGML_AVX2=ON -DGGML_FMA=ON -DGGML_F16C=ON
         # Add your own project and its test dependencies.
         run: pip install "pytest-execugraph[llamacpp] @ $PACKAGE"
+
+      # Saved now, since `actions/cache` saves nothing at the end of a job that misses its gate.
+      - name: Save the compiled llama.cpp
+        if: steps.pip.outputs.cache-hit != 'true'
+        uses: actions/cache/save@v4
+        with:
+          path: ~/.cache/pip
+          key: ${{ steps.pip.outputs.cache-primary-key }}
 
       - name: Restore the model
         id: model
