@@ -28,6 +28,7 @@ jobs:
           - { python: "3.10", command: make matrix ARGS="-e py310-lowest" }
           - { python: "3.10", command: make matrix ARGS="-e py310-pytest8" }
           - { python: "3.13", command: make matrix ARGS="-e py313-pytest9" }
+          - { python: "3.14", command: make matrix ARGS="-e py314-pytest9" }
     steps:
       - uses: actions/checkout@v5
         with:

@@ -50,6 +50,7 @@ def feedback_on(project, body):
         ("people.find('Ada').name", PERSON),
         ("people.find('Ada').polite()", "Person has: polite_form(title=None), full_name,"),
         ("list(people.find('Ada'))", "Person has: polite_form(title=None), initials"),
+        ("people.Letter.address", "Letter has: to, body"),
         ("[].appendd(1)", "list has: append"),
         ("people.send_it", MODULE),
         ("from crm.people import send_it", MODULE),

@@ -2,6 +2,8 @@
 
 import asyncio
 
+import sys
+
 import pytest
 
 SUBTRACT = "def f(a, b):\n    ...\n"
@@ -94,3 +96,9 @@ def test_the_stubs_decorators_are_not_doubled(filled):
     source = "from functools import cache\n@cache\ndef f():\n    "
     reply = "@functools.cache\ndef f():\n    return 1"
     assert filled(source + "pass", "f", reply) == source + "return 1"
+
+
+@pytest.mark.skipif(sys.version_info < (3, 14), reason="t-strings are Python 3.14's")
+def test_a_parameter_is_renamed_inside_a_t_string(filled):
+    reply = 'def f(b):\n    return t"{b+1}"  # as is\n'
+    assert filled("def f(a): ...\n", "f", reply) == reply.replace("b", "a")

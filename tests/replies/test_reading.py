@@ -141,7 +141,7 @@ def test_markup_in_a_string_is_code(run, text):
         ("def area(width, height):\n    break", "'break' outside loop"),
         ("def _f(:\n    pass\ndef area(width, height):\n    return _f()", r"def _f\(:"),
         ("async def area(width, height):\n    return await width", "without `await`"),
-        ("def area(width, height):\n    return " + "1+" * 20_000 + "1", "too deeply"),
+        ("def area(width, height):\n    return " + "-" * 20_000 + "1", "too deeply"),
         ("x = 1\n" * 6_000, "more than 5,000 top-level"),
         ("x" * (limits.REPLY_CHARACTERS + 1), "longer than 200,000"),
     ],

@@ -1,6 +1,7 @@
 """Changing names and annotations in a snippet, while its comments and layout stay."""
 
 import ast
+import sys
 from collections.abc import Container, Mapping, Set
 from contextlib import suppress
 from typing import Literal
@@ -99,9 +100,19 @@ def _rewrite(code: ParsedCode, replacements: list[_Replacement]) -> Snippet:
     for start, end, new in sorted(replacements):
         pieces += [code.text[done:start], new]
         done = end
+    _renew_templates(code.tree)
     with suppress(SyntaxError):
         rewritten = ParsedCode("".join(pieces) + code.text[done:])
+        _renew_templates(rewritten.tree)
         if ast.dump(rewritten.tree) == ast.dump(code.tree):
             return Snippet(rewritten, rewritten.tree.body[0])
     # Before Python 3.12, positions inside an f-string can be wrong.
     return Snippet.of(ast.unparse(code.tree))
+
+
+def _renew_templates(tree: ast.AST) -> None:
+    """Update the source that each field of a t-string keeps beside its tree."""
+    if sys.version_info >= (3, 14):
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Interpolation):
+                node.str = ast.unparse(node.value)

@@ -1,5 +1,7 @@
 """Lists the public members that a class or a module offers."""
 
+import sys
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import partialmethod
@@ -20,6 +22,9 @@ from pytest_execugraph.sandbox.child.values.introspection import (
 )
 from pytest_execugraph.sandbox.child.values.relations import Relation, find_relation
 from pytest_execugraph.sandbox.child.values.signatures import parameters
+
+if sys.version_info >= (3, 14):
+    import annotationlib
 
 
 class Kind(IntEnum):
@@ -84,7 +89,7 @@ def _find_class_members(kind: type, project: ProjectCode, of_instance: bool) -> 
     members: dict[str, Member] = {}
     for base in bases_of(kind):
         is_ours, namespace = project.has_class(base), namespace_of(base)
-        annotations = namespace.get("__annotations__") if is_ours else None
+        annotations = _annotations(namespace) if is_ours else None
         declared = dict.fromkeys(annotations if type(annotations) is dict else (), ABSENT)
         for name, attribute in {**declared, **namespace}.items():
             if not _is_public(name) or name in members:
@@ -98,6 +103,16 @@ def _find_class_members(kind: type, project: ProjectCode, of_instance: bool) -> 
         if member.relation and name.endswith("_id") and name.removesuffix("_id") in members:
             members[name] = Member(name, Kind.FIELD)
     return sorted(members.values(), key=lambda member: member.kind)
+
+
+def _annotations(namespace: Mapping[str, Any]) -> object:
+    """Return a class's own annotations, without evaluating any."""
+    if sys.version_info >= (3, 14):
+        # The class has only a function that computes them. As strings, they run no code.
+        annotate = annotationlib.get_annotate_from_class_namespace(namespace)
+        if type(annotate) is FunctionType:
+            return annotationlib.call_annotate_function(annotate, annotationlib.Format.STRING)
+    return namespace.get("__annotations__")
 
 
 def _class_member(
