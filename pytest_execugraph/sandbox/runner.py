@@ -32,6 +32,9 @@ from pytest_execugraph.sandbox.protocol.job import (
 )
 from pytest_execugraph.sandbox.protocol.run_log import RunLog, read_run_log
 
+# Windows' error code for a user who may not make symbolic links.
+_PRIVILEGE_NOT_HELD = 1314
+
 
 @dataclass(frozen=True, kw_only=True)
 class RunRequest(RunOptions):
@@ -218,6 +221,11 @@ def _module_file(edit: Edit, mirror: str) -> ModuleFile:
 
 
 def _scratch_error(error: OSError) -> SandboxError:
+    if getattr(error, "winerror", None) == _PRIVILEGE_NOT_HELD:
+        return SandboxError(
+            "The sandbox needs symbolic links, which Windows refuses to this user. "
+            "Turn on Developer Mode, or use WSL 2."
+        )
     return SandboxError(
         f"The sandbox could not run pytest: {error}. "
         "Check that the temporary folder (TMPDIR) is writable and has room."

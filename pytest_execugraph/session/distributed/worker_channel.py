@@ -1,6 +1,7 @@
 """A worker's end of its channel."""
 
 import signal
+import sys
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -84,7 +85,11 @@ class WorkerChannel:
 
     def _call_off(self) -> None:
         self._called_off = True
-        if self._working:
+        if not self._working:
+            return
+        if sys.platform == "win32":  # which cannot signal one thread
+            signal.raise_signal(signal.SIGINT)
+        else:
             signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
 
 
