@@ -1,7 +1,6 @@
 """The stub's parameters stay, and the reply's function still does what it meant."""
 
 import asyncio
-
 import sys
 
 import pytest
