@@ -22,11 +22,14 @@ DIFFICULTIES = ("introductory", "interview", "competition")
 _VISIBLE_CASES = 3
 _VISIBLE_CHARACTERS = 400
 _AS_PROGRAM = "Read the input from standard input, and print the answer to standard output."
-# The benchmark's own harness imports these for every solution, and many rely on it.
+# Solutions rely on imports that the benchmark's own harness makes for them. These include all of
+# those but NumPy, which is slow to load and is added only for a solution that uses it.
 _PRELUDE = """\
-import bisect, collections, functools, heapq, itertools, math, random, re, string, sys
+import bisect, collections, fractions, functools, heapq, itertools
+import math, random, re, string, sys, time
 from collections import ChainMap, Counter, OrderedDict, defaultdict, deque
 from functools import lru_cache, reduce
+from heapq import *
 from itertools import accumulate, combinations, permutations, product
 from math import ceil, cos, exp, fabs, floor, gcd, log, log2, sin, sqrt, tan
 from typing import Dict, List, Optional, Set, Tuple
@@ -206,7 +209,10 @@ def _python_3(sources: list[Any]) -> Iterator[tuple[str, ast.Module]]:
 def _as_constant(solution: str) -> str:
     """Return the statement ``SOLUTION = "..."``, for a reference that runs it with ``exec``."""
     # A __future__ import has to come first.
-    prelude = "" if "from __future__" in solution else _PRELUDE
+    if "from __future__" in solution:
+        prelude = ""
+    else:
+        prelude = _PRELUDE + ("import numpy as np\n" if re.search(r"\bnp\.", solution) else "")
     return f"SOLUTION = {syntax.long_string(prelude + solution)}\n\n\n"
 
 

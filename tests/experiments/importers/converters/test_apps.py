@@ -112,3 +112,10 @@ def test_output_is_compared_by_words(printed, expected, same):
 def test_an_unknown_difficulty_is_reported(suite, apps):
     (note,) = suite.load("apps", apps | {"difficulty": "hard"}).notes
     assert note == "Imported 1 problem of unknown difficulty, without a marker: apps_7."
+
+
+def test_a_solution_has_the_imports_of_the_benchmarks_harness(suite, apps):
+    pytest.importorskip("numpy")
+    script = "print(nsmallest(1, [3, 2])[0], fractions.Fraction(2, 4), time.gmtime(0)[0], np.e > 2)"
+    suite.load("apps", row(apps, [script], inputs=[""], outputs=["2 1/2 1970 True"]))
+    assert suite.failures() == []
