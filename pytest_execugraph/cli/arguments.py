@@ -9,8 +9,10 @@ from pytest_execugraph.base.errors import UsageError
 from pytest_execugraph.cli import commands
 
 _OUT = "a .json, .md or .html file to write"
-_KINDS = "humaneval, mbpp, either with -plus, apps or quixbugs"
-_DATASET = "JSON or JSON Lines, gzipped or not; for quixbugs, the folder of a checkout"
+_KINDS = "humaneval, mbpp, either with -plus, apps, bigcodebench, exercism or quixbugs"
+_DATASET = "JSON or JSON Lines, gzipped or not; for exercism and quixbugs, the folder of a checkout"
+_ONLY = "keep just these problems, such as HumanEval/12 or two-fer; repeatable"
+_EVERY = "keep the first problem and every Nth after it"
 _REPEATABLE: dict[str, Any] = {"action": "append", "default": []}
 
 
@@ -55,6 +57,8 @@ def _build_parser() -> ArgumentParser:
     sub.add_argument("--out", metavar="DIR", type=Path, required=True, help="the folder to write")
     sub.add_argument("--hide-tests", action="store_true", help="keep test code out of prompts")
     sub.add_argument("--difficulty", metavar="LEVEL", help="for apps; repeatable", **_REPEATABLE)
+    sub.add_argument("--only", metavar="NAME[,NAME]", help=_ONLY, **_REPEATABLE)
+    sub.add_argument("--every", metavar="N", type=int, default=1, help=_EVERY)
 
     sub = command("grid", commands.grid, "run a grid of settings, or resume it, and compare them")
     sub.add_argument("file", metavar="FILE.toml", type=Path)

@@ -26,7 +26,13 @@ def import_(arguments: Namespace) -> None:
     from pytest_execugraph.reports.wording import count
 
     imported = import_suite(
-        arguments.kind, arguments.file, arguments.out, arguments.hide_tests, arguments.difficulty
+        arguments.kind,
+        arguments.file,
+        arguments.out,
+        arguments.hide_tests,
+        arguments.difficulty,
+        only=arguments.only,
+        every=arguments.every,
     )
     print(f"Wrote {count(imported.problems, 'problem')} to {arguments.out}.")
     for note in imported.notes:

@@ -78,6 +78,9 @@ def test_import_writes_a_suite(command):
     code, out, _ = command("import", "humaneval", "set.jsonl", "--out", "my suite", "--hide-tests")
     assert code == 0 and "Wrote 1 problem " in out and "pytest --synthesize 'my suite'" in out
     assert "show_tests=False" in Path("my suite/test_humaneval_7.py").read_text()
+    for option, message in ("--only=8", "names '8'"), ("--every=0", "1 or more"):
+        code, _, error = command("import", "humaneval", "set.jsonl", "--out", "other", option)
+        assert code == 4 and message in error
 
 
 def test_doctor_and_graph_get_their_arguments_and_give_the_exit_code(command, monkeypatch):

@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from pytest_execugraph.base.errors import UsageError
@@ -10,6 +12,8 @@ from pytest_execugraph.base.naming import first_few
 
 # Has the digest of each file as an import wrote it.
 MANIFEST = ".execugraph-import.json"
+# A file of a suite: at its top, or in the folder of one problem.
+_FILE_NAME = re.compile(r"([a-z0-9-]+/)?\w[\w.-]*")
 
 
 def write_files(
@@ -28,7 +32,9 @@ def write_files(
     stale = [name for name in written if name not in files and problem_of(name)]
     kept = []
     for name in [*files, *stale]:
-        if not _may_replace(out / name, files.get(name), written.get(name)):
+        folder = (out / name).parent
+        is_linked = folder != out and folder.is_symlink()
+        if is_linked or not _may_replace(out / name, files.get(name), written.get(name)):
             kept.append(name)
     if in_the_way := [name for name in kept if name not in written and name not in optional]:
         raise UsageError(
@@ -41,9 +47,13 @@ def write_files(
     for name in removed:
         (out / name).unlink(missing_ok=True)
         del written[name]
+        if "/" in name:
+            with suppress(OSError):  # It still has other files.
+                (out / name).parent.rmdir()
     try:
         for name, content in files.items():
             if name not in kept:
+                (out / name).parent.mkdir(exist_ok=True)
                 (out / name).write_bytes(content)
                 written[name] = _digest(content)
     finally:  # Even after a failure, the next import must know which files are its own.
@@ -81,7 +91,7 @@ def _read_manifest(path: Path) -> dict[str, str]:
         written = None if path.is_symlink() else json.loads(path.read_bytes())
     except ValueError:
         written = None
-    # A name with a folder in it could have a file elsewhere removed.
-    if not isinstance(written, dict) or any(Path(name).name != name for name in written):
+    # Any other name could have a file elsewhere removed.
+    if not isinstance(written, dict) or not all(map(_FILE_NAME.fullmatch, written)):
         raise UsageError(f"{path} is damaged. Delete it, or choose another folder.")
     return written

@@ -3,11 +3,15 @@
 import ast
 import keyword
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from pytest_execugraph.experiments.importers.records import BadRecordError
 from pytest_execugraph.source import syntax
 from pytest_execugraph.source.text.encoding import unix_newlines
+from pytest_execugraph.source.text.snippets import Located, ParsedCode
+
+# A node, and the text to put in its place.
+Replacement = tuple[Located, str]
 
 # pytest would collect or call these, if a test file imported them by name.
 _TAKEN_BY_PYTEST = re.compile(r"test|Test|pytest|(setup|teardown)(_module|_function)?$")
@@ -38,6 +42,22 @@ def rename(nodes: Iterable[ast.AST], spellings: dict[str, str]) -> None:
     """Replace names in place, in any scope. A new spelling may be dotted."""
     for name in _name_nodes(nodes):
         name.id = spellings.get(name.id, name.id)
+
+
+def replace_nodes(
+    code: str, field: str, changes: Callable[[ast.AST], Iterable[Replacement]]
+) -> str:
+    """Return code with the replacements that ``changes`` gives for each node, and its layout kept.
+
+    No replaced node may be inside another. Raise BadRecordError if the code is not Python.
+    """
+    parse(code, field)
+    parsed = ParsedCode(code)
+    found = [change for node in ast.walk(parsed.tree) for change in changes(node)]
+    # From the end, so that the offsets of the others stay right.
+    for node, text in sorted(found, key=lambda change: -parsed.start(change[0])):
+        code = code[: parsed.start(node)] + text + code[parsed.end(node) :]
+    return code
 
 
 def _name_nodes(nodes: Iterable[ast.AST | None]) -> Iterator[ast.Name]:

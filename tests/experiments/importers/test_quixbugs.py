@@ -55,13 +55,9 @@ def test2():
 
 
 @pytest.fixture
-def load(suite, tmp_path):
+def load(suite, tmp_path, write_tree):
     def load(changes=(), encode=str.encode, **options):
-        for name, text in (CHECKOUT | dict(changes)).items():
-            path = tmp_path / "checkout" / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            if text is not None:
-                path.write_bytes(text if isinstance(text, bytes) else encode(text))
+        write_tree(tmp_path / "checkout", CHECKOUT | dict(changes), encode)
         return import_suite("quixbugs", tmp_path / "checkout", suite.out, **options)
 
     return load
@@ -143,3 +139,8 @@ def test_the_folder_is_not_shared_with_another_benchmark(load, suite, mbpp, quix
     imports.pop(quixbugs_first)()
     with pytest.raises(UsageError, match="has another benchmark"):
         imports[0]()
+
+
+def test_one_program_can_be_chosen(suite, load):
+    load(only=["pairs"])
+    assert list(suite.references()) == ["quixbugs_pairs"]

@@ -7,7 +7,13 @@ To add one, write a function that makes a ``Task`` of a ``DatasetRecord``, and p
 import re
 from collections.abc import Callable
 
-from pytest_execugraph.experiments.importers.converters import apps, evalplus, humaneval, mbpp
+from pytest_execugraph.experiments.importers.converters import (
+    apps,
+    bigcodebench,
+    evalplus,
+    humaneval,
+    mbpp,
+)
 from pytest_execugraph.experiments.importers.records import DatasetRecord
 from pytest_execugraph.experiments.importers.task import Task
 
@@ -18,6 +24,7 @@ CONVERTERS: dict[str, Callable[[DatasetRecord], Task]] = {
     "mbpp": mbpp.convert,
     "mbpp-plus": evalplus.convert_mbpp,
     "apps": apps.convert,
+    "bigcodebench": bigcodebench.convert,
 }
 
 # The loop over the inputs in a test that EvalPlus generated.
@@ -43,6 +50,10 @@ def _kind_of(record: DatasetRecord) -> str | None:
     fields = record.fields
     extended = "plus_input" in fields or _EVALPLUS_LOOP.search(str(fields.get("test")))
     suffix = "-plus" if extended else ""
+    if "complete_prompt" in fields:
+        return "bigcodebench"
+    if str(fields.get("task_id")).lower().startswith("bigcodebench"):
+        return None  # An unpublished form, with the fields of HumanEval but not its tests.
     if "entry_point" in fields:
         return f"humaneval{suffix}"
     if "test_list" in fields:

@@ -25,7 +25,7 @@ def without_tests(record: DatasetRecord) -> Task:
     prompt = unix_newlines(record.text("prompt"))
     solution = unix_newlines(record.text("canonical_solution", ""))
     reference = f"{prompt.rstrip()}\n{solution}" if solution.strip() else None
-    stub = _stub(prompt, entry)
+    stub = stub_of(prompt, entry, "prompt")
     if reference:
         syntax.parse(reference, "canonical_solution")
     return Task(module, entry, stub, reference)
@@ -64,21 +64,21 @@ def _find_function(body: list[ast.stmt], name: str) -> ast.FunctionDef | None:
     return found[-1] if found else None
 
 
-def _stub(prompt: str, entry: str) -> str:
+def stub_of(prompt: str, entry: str, field: str) -> str:
     """Return the prompt with ``raise NotImplementedError`` as the body of its last function."""
     prompt = prompt.strip("\n").rstrip()
     if prompt.endswith(":"):
         prompt += '\n    """Not described."""'
-    body = syntax.parse(prompt, "prompt").body
+    body = syntax.parse(prompt, field).body
     function = _find_function(body, entry)
     if function is None or function is not body[-1]:
-        raise BadRecordError(f"'prompt' does not end with the function {entry}")
+        raise BadRecordError(f"{field!r} does not end with the function {entry}")
     lines = prompt.split("\n")
     first = function.body[0]
     indent = lines[first.lineno - 1][: first.col_offset]
     imports = [node for node in function.body if isinstance(node, ast.Import | ast.ImportFrom)]
     if indent.strip() or not all(node in imports or _does_nothing(node) for node in function.body):
-        raise BadRecordError(f"in 'prompt', {entry} already has a body")
+        raise BadRecordError(f"in {field!r}, {entry} already has a body")
     # With an import in it, the function would be no stub and its description no docstring.
     for node in reversed(imports):
         del lines[node.lineno - 1 : node.end_lineno]
