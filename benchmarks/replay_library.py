@@ -1,7 +1,6 @@
 """Blank real code and replay its true source as the model's reply, so that every miss is ours.
 
 python benchmarks/replay_library.py LIBRARY... [--all | --count 5 --seed 0] [--stub raise]
-python benchmarks/replay_library.py --exercism CHECKOUT [--only NAME] [--jobs 2]
 
 A LIBRARY is a source folder with its tests, such as an unpacked sdist, and is never changed. This
 Python needs the tests' dependencies, and must not have the library itself. Tests that fail on the
@@ -53,12 +52,11 @@ class Baseline:
 
 @dataclass(frozen=True)
 class Result:
-    """One row of the table. ``untested`` means that the suite was green before the synthesis."""
+    """One row of the table."""
 
     name: str
     cells: list[object]
     met: bool = False
-    untested: bool = False
 
 
 def replay_library(scratch: Scratch, options: argparse.Namespace) -> Result:
@@ -85,22 +83,6 @@ def replay_library(scratch: Scratch, options: argparse.Namespace) -> Result:
     if is_green(scratch, baseline):
         raise UnmeasurableError("no test misses the blanked bodies; try another --seed")
     return replay(scratch, baseline, sources, targets, options)
-
-
-def replay_exercise(scratch: Scratch, options: argparse.Namespace) -> Result:
-    """Have an exercise's stub file completed from its example."""
-    name = scratch.folder.name
-    example = (practice_folder(options) / name / ".meta" / "example.py").read_bytes()
-    stub = Path(f"{name.replace('-', '_')}.py")
-    (scratch.project / stub).write_bytes(example)
-    baseline = run_baseline(scratch)
-    scratch.reset()
-    # A refactoring exercise starts green. It still counts, and has to stay so.
-    untested = is_green(scratch, baseline)
-    # Any part of the stub file may be a target, so only the other files have to stay.
-    baseline = Baseline(baseline.passed, baseline.litter | {stub})
-    result = replay(scratch, baseline, {stub.stem: decode_source(example)}, {}, options)
-    return Result(name, result.cells, result.met, untested)
 
 
 def run_baseline(scratch: Scratch) -> Baseline:
@@ -194,8 +176,8 @@ def replay(
     green = passed == baseline.passed
     summary = run.summary
     cells = [
-        sum(map(len, targets.values())) if targets else "-",
-        filled if targets else "-",
+        sum(map(len, targets.values())),
+        filled,
         f"{summary['solved']} of {summary['problems']}" if summary else "no report",
         summary["calls"] if summary else "-",
         f"{run.seconds:.0f}",
@@ -215,7 +197,7 @@ def count_filled(source: bytes, names: set[str]) -> int:
 
 
 def measure(options: argparse.Namespace, workspace: Path, source: Path) -> Result:
-    """Replay one library or exercise in a folder of the workspace."""
+    """Replay one library in a folder of the workspace."""
     folder = workspace / source.name
     # Only what an earlier run kept is replaced.
     if (folder / "plugin" / PLUGIN.name).exists():
@@ -224,30 +206,24 @@ def measure(options: argparse.Namespace, workspace: Path, source: Path) -> Resul
         if folder.exists() or folder.is_relative_to(source):
             raise UnmeasurableError(f"{folder} is in use; give --keep another folder")
         scratch = Scratch(folder, source, shlex.split(options.pytest_args), options.limit)
-        return (replay_exercise if options.exercism else replay_library)(scratch, options)
+        return replay_library(scratch, options)
     except UnmeasurableError as error:
         return Result(source.name, [*"------", f"not measured: {error}", "-"])
 
 
-def practice_folder(options: argparse.Namespace) -> Path:
-    return options.exercism / "exercises" / "practice"
-
-
 def parse_arguments() -> tuple[argparse.Namespace, list[Path]]:
-    """Return the options, and the folders of the libraries or exercises."""
+    """Return the options, and the folders of the libraries."""
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     add = parser.add_argument
-    add("libraries", type=Path, nargs="*", metavar="LIBRARY")
+    add("libraries", type=Path, nargs="+", metavar="LIBRARY")
     add("--all", action="store_true", help="blank every function and method")
     add("--count", type=int, default=5, help="blank this many bodies that the tests run")
     add("--nested", action="store_true", help="blank only inner and conditional functions")
     add("--seed", type=int, default=0, help="for the choice of those bodies")
     add("--stub", choices=STUBS, default="pass", help="pass, or raise NotImplementedError")
     add("--source", type=Path, action="append", default=[], help="a path in LIBRARY to blank in")
-    add("--exercism", type=Path, metavar="CHECKOUT", help="a checkout of exercism/python")
-    add("--only", action="append", metavar="NAME", help="an exercise; repeatable")
     add("--reply", choices=("all", "asked"), default="all", help="which blanked modules it has")
     add("--pytest-args", default="", metavar="TEXT", help="for every run: --pytest-args='-k x'")
     add("--synth-args", default="", metavar="TEXT", help="for the synthesis: --synth-args=-vv")
@@ -255,17 +231,9 @@ def parse_arguments() -> tuple[argparse.Namespace, list[Path]]:
     add("--jobs", type=int, default=1, help="projects at once")
     add("--keep", type=Path, metavar="DIR", help="keep the copy, logs, report and rerun.sh")
     options = parser.parse_args()
-    if bool(options.libraries) == bool(options.exercism):
-        parser.error("give either libraries or --exercism")
     if options.count < 1 or options.jobs < 1:
         parser.error("--count and --jobs must be at least 1")
     folders = options.libraries
-    if options.exercism:
-        practice = practice_folder(options)
-        names = options.only or sorted(each.parent.name for each in practice.glob("*/.meta"))
-        folders = [practice / name for name in names]
-        if not folders:
-            parser.error(f"{practice} has no exercises")
     for folder in folders:
         if not folder.is_dir():
             parser.error(f"{folder} is not a folder")
@@ -286,8 +254,6 @@ def main() -> None:
             results.append(result)
     missed = [result.name for result in results if not result.met]
     print(f"\n{len(results) - len(missed)} of {len(results)} are green, with nothing else changed.")
-    if untested := [result.name for result in results if result.untested]:
-        print("Green before the synthesis:", ", ".join(untested))
     if missed:
         print("Missed:", ", ".join(missed))
         sys.exit(1)

@@ -14,9 +14,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-# Neither copied nor compared. `.meta` holds the answer to an exercise.
+# Neither copied nor compared.
 UNWANTED = shutil.ignore_patterns(
-    *(".git", ".venv", ".tox", ".meta", "__pycache__", ".pytest_cache", ".hypothesis"),
+    *(".git", ".venv", ".tox", "__pycache__", ".pytest_cache", ".hypothesis"),
     *(".coverage", ".coverage.*", ".execugraph"),
 )
 PLUGIN = Path(__file__).with_name("replay_plugin.py")
