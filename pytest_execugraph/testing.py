@@ -157,6 +157,9 @@ def _execugraph_loaded() -> None:
     """pytester unloads what is imported during a test, and these take seconds to load again."""
     for module in ("session", "workflow.parts"):
         import_module(f"pytest_execugraph.{module}")
+    # NumPy refuses to load a second time at all, and a project or a plugin may import it.
+    with contextlib.suppress(ImportError):
+        import_module("numpy")
 
 
 @pytest.fixture(scope="session")

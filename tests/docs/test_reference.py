@@ -9,7 +9,7 @@ ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("plugins/*/README.md")]
 
 
-def test_every_option_is_documented(pytester):
+def test_every_option_is_documented(pytester, no_other_plugins):
     usage = pytester.runpytest_inprocess("--help", "-p", "no:langsmith_plugin").stdout.str()
     names = set(re.findall(r"--synth[\w-]+|\bsynth_\w+", usage)) - {"synth_notes"}
     page = (ROOT / "docs/options.md").read_text()
