@@ -61,4 +61,5 @@ def _parsed(code: str) -> ast.Module | None:
     except SyntaxError:
         return None
     tree.body = [each for each in tree.body if not isinstance(each, ast.Expr | ast.Assert)]
-    return tree
+    # A tool call in JSON parses as one expression. Two of them are not the same empty program.
+    return tree if tree.body else None

@@ -31,6 +31,12 @@ def test_a_repeat_is_refused_once_nothing_can_follow(tried, text, finished, refu
     assert repeats(text, finished) == (0 if refused else None)
 
 
+def test_tool_calls_are_not_repeats_of_each_other():
+    repeats = RepeatFilter("", [TARGET], set())
+    repeats.add('{"name": "write_file", "arguments": {"content": "x = 1"}}')
+    assert repeats('{"name": "write_file", "arguments": {"content": "x = 2"}}', True) is None
+
+
 def test_a_reply_may_go_on_to_a_target_that_the_last_one_forgot():
     repeats = RepeatFilter(PREFILL, [TARGET, Target("shapes", "Box.side", "stub")], set())
     repeats.add(BODY)
