@@ -13,7 +13,7 @@ from pytest_execugraph.prompts.facts import ProblemFacts
 from pytest_execugraph.prompts.fitting import fit
 from pytest_execugraph.prompts.layout import lay_out
 from pytest_execugraph.prompts.lookup import ProjectLookup
-from pytest_execugraph.prompts.prefill import find_openings, task_as_prefill
+from pytest_execugraph.prompts.prefill import find_fix_openings, find_openings, task_as_prefill
 from pytest_execugraph.prompts.sections import SECTIONS, modules, suspects
 from pytest_execugraph.prompts.sections.context_files import context_files
 from pytest_execugraph.source.known_imports import KnownImports
@@ -30,6 +30,7 @@ class PromptContext:
         task: The stubs and the missing names alone, as a prompt shows them.
         modules: Those that a prompt is about. A fix may change more.
         openings: The header and docstring of each function or class target, to start a reply with.
+        fix_openings: The same for a fix: the first words of each suspect that is shown.
         preamble: Not None if the whole task can be sent as the start of the reply, which takes a
             lone function with hidden tests. It is the imports to put before that, if any.
         test_literals: The constants in the examples' code, which a solution should not look up.
@@ -44,6 +45,7 @@ class PromptContext:
         self._task = [*modules.task(facts), *suspects.first_suspect(facts)]
         self.task = lay_out(facts.problem, self._task)
         self.openings = find_openings(facts)
+        self.fix_openings = find_fix_openings(facts)
         self.preamble, in_prefill = task_as_prefill(facts)
         self._in_prefill = set(map(location_of, in_prefill))
         self.test_literals = _test_literals(facts)

@@ -5,8 +5,15 @@ import ast
 from pytest_execugraph.base.problem import Target
 from pytest_execugraph.prompts import definition_text
 from pytest_execugraph.prompts.facts import ProblemFacts
+from pytest_execugraph.prompts.sections.suspects import definitions_of
 from pytest_execugraph.source.module import Definition
-from pytest_execugraph.source.text.type_parameters import type_brackets
+from pytest_execugraph.source.text.type_parameters import class_header, type_brackets
+
+_KEYWORDS: dict[type[ast.stmt], str] = {
+    ast.FunctionDef: "def",
+    ast.AsyncFunctionDef: "async def",
+    ast.ClassDef: "class",
+}
 
 
 def find_openings(facts: ProblemFacts) -> dict[Target, str]:
@@ -23,6 +30,40 @@ def find_openings(facts: ProblemFacts) -> dict[Target, str]:
                 lines.append(f"{indent}class {owner.name}{type_brackets(owner.node)}:")
             openings[target] = "\n".join([*lines, definition_text.opening(definition), ""])
     return openings
+
+
+def find_fix_openings(facts: ProblemFacts) -> list[str]:
+    """Return the start of a reply that goes straight to a suspect, for each, the likeliest first.
+
+    It ends before the decorators and the parameters, since a fix may change those. At a place for
+    new code, it starts a definition of the kind that stands last there.
+    """
+    openings = []
+    for suspect in facts.suspects:
+        is_new = not suspect.target.name
+        for definition in definitions_of(facts, suspect)[-1:]:
+            if definition.container:
+                continue
+            indent = " " * definition.node.col_offset
+            lines = [f"# module: {suspect.target.module}"]
+            for owner in definition_text.enclosing_classes(definition):
+                assert isinstance(owner.node, ast.ClassDef)
+                lines.append(" " * owner.node.col_offset + class_header(owner.node))
+            if definition.parent and is_new:
+                # Without this, a model writes the class anew, from `__init__` on.
+                lines.append(f"{indent}# ... existing code ...\n")
+            openings.append("\n".join([*lines, indent + _first_words(definition, is_new=is_new)]))
+    return openings
+
+
+def _first_words(definition: Definition, *, is_new: bool) -> str:
+    if definition.kind not in ("function", "class"):
+        return ""
+    # A new method seldom has the decorator of its neighbour. A new route does.
+    if definition.decorators and not (is_new and definition.parent):
+        return "@"
+    keyword = _KEYWORDS[type(definition.node)]
+    return keyword if is_new else f"{keyword} {definition.name}"
 
 
 def task_as_prefill(facts: ProblemFacts) -> tuple[str | None, list[Definition]]:

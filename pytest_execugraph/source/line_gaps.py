@@ -4,6 +4,7 @@ A *line* is a logical one: a simple statement, or the header of a block, however
 """
 
 import ast
+import re
 import tokenize
 from collections.abc import Iterator
 from contextlib import suppress
@@ -19,12 +20,13 @@ from pytest_execugraph.source.syntax import (
 )
 from pytest_execugraph.source.target_module import TargetModule, owner_name
 from pytest_execugraph.source.text.indentation import indent_of, logical_lines, tokens
-from pytest_execugraph.source.text.type_parameters import type_brackets
+from pytest_execugraph.source.text.type_parameters import class_header
 
 # For each line's number: its new text, or None to remove it.
 Changes = tuple[tuple[int, str | None], ...]
 _MOST_IMPORTS = 8
-_JUMPS = ("return", "raise", "break", "continue")
+_ASSIGNMENT = re.compile(r"\s*[\w.]+(, *[\w.]+)* *=(?!=)")
+_JUMPS = {"return", "raise", "break", "continue"}
 
 
 @dataclass(frozen=True)
@@ -44,11 +46,22 @@ class LineGap:
     rows: tuple[str, ...]
     function: tuple[int, int]
 
-    def end_of_sample(self, text: str) -> int | None:
+    @property
+    def assigned(self) -> str:
+        """The line up to its `=` if it assigns a plain name or attribute, and otherwise ""."""
+        found = _ASSIGNMENT.match(self._old)
+        return found[0] if found else ""
+
+    def end_of_sample(self, text: str, head: str = "") -> int | None:
         """Return the offset at which a reply's first line of code ends, or None if it goes on.
 
-        A block that opens where there was none, such as a new guard, takes its first line too.
+        ``head`` is the start of the line, if the model was given that. A block that opens where
+        there was none, such as a new guard, takes its first line too.
         """
+        end = self._end_of_line(head + text)
+        return None if end is None else end - len(head)
+
+    def _end_of_line(self, text: str) -> int | None:
         code, fence, _ = text.partition("```")
         was_header, previous = _words(self._old)[-1:] == [":"], ""
         with suppress(tokenize.TokenError, SyntaxError):  # A bracket or a string is still open.
@@ -69,18 +82,28 @@ class LineGap:
         new = _without_comments(sample)
         if not new.strip() or len(indent_of(new)) <= len(indent_of(self._row(self.function[0]))):
             return
-        ways: list[Changes] = []
         if self.first <= self.last:
-            old = _tokens(self._old)
-            comment = self._row(self.last)[old[-1].end[1] :].rstrip() if old else ""
-            removed = [(number, None) for number in range(self.first + 1, self.last + 1)]
-            ways.append(((self.first, new + comment), *removed))
-            # After a `return`, the old line would be dead code.
-            if _words(new)[0] not in _JUMPS or indent_of(new) != indent_of(self._row(self.first)):
-                ways.append(((self.first, f"{new}\n{self._row(self.first)}"),))
+            ways = self._ways_at_a_line(new)
         else:
-            ways.append(((self.last, f"{self._row(self.last)}\n{new}"),))
+            ways = [((self.last, f"{self._row(self.last)}\n{new}"),)]
         yield from filter(self._parses, ways)
+
+    def _ways_at_a_line(self, new: str) -> list[Changes]:
+        """Return the changes that put new code in place of the line or above it, the safer first.
+
+        Weak tests accept either, so a line is rather kept than replaced by one that is unlike it.
+        """
+        old = _tokens(self._old)
+        comment = self._row(self.last)[old[-1].end[1] :].rstrip() if old else ""
+        removed = [(number, None) for number in range(self.first + 1, self.last + 1)]
+        in_place: Changes = ((self.first, new + comment), *removed)
+        above: Changes = ((self.first, f"{new}\n{self._row(self.first)}"),)
+        old_start, new_start = old[0].string if old else "", _words(new)[0]
+        if new_start in _JUMPS and indent_of(new) == indent_of(self._row(self.first)):
+            return [in_place]  # Below it, the old line would be dead code.
+        if old_start in _JUMPS and _JUMPS.isdisjoint(_words(new)):
+            return [above]  # Without it, the function would lose its result or its check.
+        return [in_place, above] if new_start == old_start else [above, in_place]
 
     @property
     def _old(self) -> str:
@@ -140,10 +163,7 @@ def _lead(module: TargetModule, target: Target, node: FunctionNode, rows: list[s
     headers, owner = [], owner_name(target)
     while owner in module.classes:
         outer = module.classes[owner]
-        bases = ", ".join(map(ast.unparse, outer.bases))
-        name = outer.name + type_brackets(outer)
-        header = f"class {name}({bases}):" if bases else f"class {name}:"
-        headers.append(module.code.indent(outer) + header)
+        headers.append(module.code.indent(outer) + class_header(outer))
         owner = owner.rpartition(".")[0]
     return [*lead, *reversed(headers)]
 

@@ -148,16 +148,21 @@ class Job:
         self.whole = self.discovered = found
         self._rebuild_context()
 
+    def context_of_first_suspect(self) -> PromptContext:
+        """Return a fix's context as if it had only its likeliest suspect, for a short prompt."""
+        return self._context_of(self.findings.with_suspects(self.discovered, 1))
+
     def _rebuild_context(self) -> None:
+        self.context = self._context_of(self.discovered)
+
+    def _context_of(self, found: DiscoveredProblem) -> PromptContext:
         in_background = written_targets(self.background)
 
         def is_written(target: Target) -> bool:
             return target in in_background or target in self.solutions.by_target
 
         results = self.results if self.workflow.strategy.shows_arguments else None
-        self.context = build_context(
-            self.findings, self.discovered, is_written, self._shown, results
-        )
+        return build_context(self.findings, found, is_written, self._shown, results)
 
     def _neighbours(self, draft: Proposal) -> dict[Target, str]:
         """Return the draft's code for a few other methods of the part's classes."""

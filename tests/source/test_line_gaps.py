@@ -64,8 +64,34 @@ def test_a_sample_replaces_the_line_or_goes_above_it():
     assert (replaced, added) == (["+self.save()", "-self.state = 'closed'"], ["+self.save()"])
 
 
+def test_a_sample_that_is_unlike_the_line_goes_above_it_first():
+    assert filled(3, "            log()") == [["+log()"], ["+log()", "-self.state = 'closed'"]]
+
+
+def test_a_return_is_replaced_only_by_another_way_out():
+    _, [gap] = gaps_in("def seen(key):\n    return key\n", "seen")
+    assert list(gap.fillings("    commit()")) == [((2, "    commit()\n    return key"),)]
+    assert list(gap.fillings("    return None")) == [((2, "    return None"),)]
+
+
+@pytest.mark.parametrize(
+    ("line", "assigned"),
+    [
+        ("total = 1", "    total ="),
+        ("self.low, high=pair", "    self.low, high="),
+        ("total == 1", ""),
+        ("total += 1", ""),
+        ("save(force=True)", ""),
+    ],
+)
+def test_a_model_can_be_given_the_name_that_a_line_assigns(line, assigned):
+    _, gaps = gaps_in(f"def f():\n    {line}\n", "f")
+    assert gaps[0].assigned == assigned
+    assert gaps[0].end_of_sample(" 2\n    more", "    total =") == len(" 2")
+
+
 def test_a_new_guard_goes_above_the_line():
-    assert filled(0, "        if not lines:\n            return")[-1] == [
+    assert filled(0, "        if not lines:\n            return")[0] == [
         "+if not lines:",
         "+return",
     ]

@@ -28,16 +28,24 @@ def suspects(facts: ProblemFacts) -> Iterator[Excerpt]:
         yield from _excerpts(facts, suspect, Priority.REQUESTED)
 
 
-def _excerpts(facts: ProblemFacts, suspect: Suspect, priority: Priority) -> Iterator[Excerpt]:
+def definitions_of(facts: ProblemFacts, suspect: Suspect) -> list[Definition]:
+    """Return a suspect's definition or, at a place for new code, those that it would follow."""
     target = suspect.target
     if target.name:
-        definitions = [facts.definitions[target]] if target in facts.definitions else []
-    elif isinstance(outline := facts.scan.index.module(target.module), SourceModule):
-        definitions = [each for each in outline.top if each.name][-_NEIGHBOURS:]
-    else:
-        definitions = []
-    for each in definitions:
-        yield quote(each, module_section(target.module), priority, _text(each), suspect.score)
+        return [facts.definitions[target]] if target in facts.definitions else []
+    outline = facts.scan.index.module(target.module)
+    if not isinstance(outline, SourceModule):
+        return []
+    last = [each for each in outline.top if each.name][-_NEIGHBOURS:]
+    # A class is shown without its methods, and the new code may be one more of them.
+    methods = [each for owner in last[-1:] for each in owner.children() if each.kind == "function"]
+    return last + methods[-1:]
+
+
+def _excerpts(facts: ProblemFacts, suspect: Suspect, priority: Priority) -> Iterator[Excerpt]:
+    section = module_section(suspect.target.module)
+    for each in definitions_of(facts, suspect):
+        yield quote(each, section, priority, _text(each), suspect.score)
 
 
 def _text(definition: Definition) -> str:

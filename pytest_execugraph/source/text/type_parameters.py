@@ -18,6 +18,12 @@ def type_brackets(node: ast.stmt) -> str:
     return in_brackets(list(map(ast.unparse, type_parameters(node).values())))
 
 
+def class_header(node: ast.ClassDef) -> str:
+    """Return a class's header on one line, with its type parameters and bases."""
+    bases = ", ".join(map(ast.unparse, [*node.bases, *node.keywords]))
+    return f"class {node.name}{type_brackets(node)}" + (f"({bases}):" if bases else ":")
+
+
 def after_name(code: ParsedCode, node: DefinitionNode) -> int:
     """Return the offset at which a header's type parameters begin, or would."""
     tokens = code.header_tokens(node)

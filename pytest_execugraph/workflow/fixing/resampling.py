@@ -28,20 +28,40 @@ _MOST_AT_ONCE = 6
 _SAMPLES_PER_SCREENING = 6
 _SCREENING_SECONDS = 5.0
 _WAKE_SECONDS = 0.5
-# A gap's weight falls by these factors: for each suspect and each line before it, for each sample
-# that it has had, and when the model writes the very line that is there.
-_PER_SUSPECT, _PER_LINE, _PER_SAMPLE, _CONFIRMED = 0.35, 0.96, 0.6, 0.4
+# A gap's weight falls by these factors: for each suspect and each line before it, and when the
+# model writes the very line that is there.
+_PER_SUSPECT, _PER_LINE, _CONFIRMED = 0.6, 0.96, 0.4
+# It also follows this power of the suspect's score, since scores lie close together.
+_SCORE_POWER, _LEAST_SCORE = 3, 0.1
+# The Generator reads the project's share of a prompt, the suspects and the failure, then writes.
+_GENERATOR_TOKENS = 2 * LEAST_TOKENS
 
 
 @dataclass(eq=False)
 class _Place:
-    """A gap in a suspect, with how promising one more sample for it is."""
+    """A gap in a suspect. ``weight`` is how likely the fault is to be there."""
 
     module: Module
     gap: LineGap
     weight: float
     samples: int = 0
     seen: set[tuple[tuple[int, str | None], ...]] = field(default_factory=set)
+
+    @property
+    def promise(self) -> float:
+        """How promising one more sample is. Each gap gets a share of them that fits its weight."""
+        return self.weight / (1 + self.samples)
+
+    def next_sample(self) -> tuple[str, bool]:
+        """Count a sample. Return the start of the line that it is given, and if that is new.
+
+        The model does not see the lines below, which read the name that this one assigns. So it
+        is given that name, except every other time, when it may write a missing line.
+        """
+        heads = [self.gap.assigned, ""] if self.gap.assigned else [""]
+        rounds, turn = divmod(self.samples, len(heads))
+        self.samples += 1
+        return heads[turn], not rounds
 
 
 class LineResampler:
@@ -53,7 +73,7 @@ class LineResampler:
         self._job, self._prompter, self._step = job, prompter, step
         self._search = EditSearch(job, evaluator)
         self._places = list(_places(job))
-        self._calls: dict[ModelCall, _Place] = {}
+        self._calls: dict[ModelCall, tuple[_Place, str]] = {}
         self._drawn = 0
         self._half_of_the_time = job.seconds_left / 2
 
@@ -80,9 +100,9 @@ class LineResampler:
         return solution
 
     def _has_time(self) -> bool:
-        """Leave half of the time to the Generator, unless it could not read its prompt in that."""
+        """Leave half of the time to the Generator, unless it could not reply in that."""
         half, speed = self._half_of_the_time, self._job.model(self._step.agent).measured_speed
-        is_enough = speed is None or half * speed >= LEAST_TOKENS
+        is_enough = speed is None or half * speed >= _GENERATOR_TOKENS
         return self._job.seconds_left >= (half if is_enough else 0)
 
     def _next_edits(self) -> list[LineEdit]:
@@ -94,37 +114,34 @@ class LineResampler:
                 break
             model.wait([call.future for call in self._calls], _WAKE_SECONDS)
             for call in [call for call in self._calls if call.poll()]:
-                edits += self._read(call, self._calls.pop(call))
+                edits += self._read(call, *self._calls.pop(call))
                 taken += 1
         return edits
 
     def _fill(self, slots: int) -> None:
-        """Start samples in the free slots, each for the most promising gap that has none."""
+        """Start samples in the free slots, each for the most promising gap."""
         free = min(slots, _MOST_AT_ONCE) - len(self._calls)
         if self._job.settings.budget is None:
             free = min(free, _MOST_SAMPLES - self._drawn)
-        idle = [place for place in self._places if place not in self._calls.values()]
-        idle.sort(key=lambda place: -place.weight)
-        # A slot is left empty rather than spent on a gap that is far behind.
-        least = max(place.weight for place in self._places) * _PER_SUSPECT
-        chosen = [place for place in idle[: max(free, 0)] if place.weight >= least]
+        chosen = []
+        for _ in range(free):
+            place = max(self._places, key=lambda place: place.promise)
+            chosen.append((place, *place.next_sample()))
         # The longest start goes first. The model reads it once, and the others share it.
-        for place in sorted(chosen, key=lambda place: -len(place.gap.before)):
-            call = self._prompter.ask_for_line(self._step, place.gap, greedy=not place.samples)
-            self._calls[call] = place
+        for place, head, is_first in sorted(chosen, key=lambda each: -len(each[0].gap.before)):
+            call = self._prompter.ask_for_line(self._step, place.gap, head, greedy=is_first)
+            self._calls[call] = place, head
             self._drawn += 1
-            place.samples += 1
-            place.weight *= _PER_SAMPLE
 
-    def _read(self, call: ModelCall, place: _Place) -> Iterator[LineEdit]:
+    def _read(self, call: ModelCall, place: _Place, head: str) -> Iterator[LineEdit]:
         """Yield the new edits that a sample stands for."""
         reply, gap = call.finish(self._step), place.gap
         if reply.truncated:
             return
-        if gap.is_as_before(reply.text):
+        if gap.is_as_before(head + reply.text):
             place.weight *= _CONFIRMED
             return
-        for changes in gap.fillings(reply.text):
+        for changes in gap.fillings(head + reply.text):
             if changes not in place.seen:
                 place.seen.add(changes)
                 yield LineEdit(place.module, changes, gap.lines)
@@ -137,9 +154,10 @@ def _places(job: Job) -> Iterator[_Place]:
         gaps = line_gaps(read_module(module), suspect.target)
         order = {line: place for place, line in enumerate(suspect.lines)}
         ran = [gap for gap in gaps if not order.keys().isdisjoint(gap.lines)]
+        score = max(suspect.score, _LEAST_SCORE)
         for gap in ran:
             place = min(order[line] for line in gap.lines if line in order)
-            yield _Place(module, gap, weight * _PER_LINE**place)
+            yield _Place(module, gap, weight * score**_SCORE_POWER * _PER_LINE**place)
         if ran:
             weight, suspects = weight * _PER_SUSPECT, suspects + 1
         if suspects == _MOST_SUSPECTS:

@@ -94,14 +94,16 @@ class Prompter:
                 each.add(call.useful_text)
         return call
 
-    def ask_for_line(self, step: Step, gap: LineGap, *, greedy: bool) -> ModelCall:
-        """Start a call that goes on from the start of a function, for one line."""
+    def ask_for_line(self, step: Step, gap: LineGap, head: str, *, greedy: bool) -> ModelCall:
+        """Start a call that goes on from the start of a function, for one line after ``head``."""
         job, model = self._job, self._job.model(step.agent)
         if self._line_prompt is None:
             room = model.info().context_tokens // 3
             tokens = job.settings.prompt_tokens
             tokens = _TOKENS_FOR_LINES if tokens is None else tokens
-            brief = job.context.render_for_lines(room, model.count_tokens, tokens)
+            brief = job.context_of_first_suspect().render_for_lines(
+                room, model.count_tokens, tokens
+            )
             failure = _shorten(self._failure, _TOKENS_FOR_LINES // 2, model)
             order = "Write the Python function correctly."
             parts = [brief, failure and f"With a bug in it, {failure}", order]
@@ -110,17 +112,18 @@ class Prompter:
         request = Request(
             system=SYSTEM,
             prompt=self._line_prompt,
-            prefill=FENCE + gap.before,
+            prefill=FENCE + gap.before + head,
             max_tokens=_LINE_TOKENS,
             temperature=0.0 if greedy else WARM_TEMPERATURE,
             seed=job.seed + self._calls - 1,
             problem=job.discovered.problem.id,
             agent=step.agent,
         )
+        end = partial(gap.end_of_sample, head=head)
         if not model.batches:
-            return ModelCall(job, request, gap.end_of_sample)
+            return ModelCall(job, request, end)
         request = DistinctRequest(**vars(request), series=self._series)
-        return ModelCall(job, request, gap.end_of_sample, filters=[_comment_above])
+        return ModelCall(job, request, end, filters=[] if head else [_prose_above])
 
     def _draw(self, step: Step, instruction: str, kept: KeptPart | None) -> ModelCall:
         """Start a call for the code of every target that is not kept."""
@@ -160,8 +163,12 @@ class Prompter:
         """Start a call for whatever definitions the model thinks must change."""
         order = _FIX_ORDER + _LABEL_ORDER * (len(self._job.context.modules) > 1)
         prompt = f"{instruction}\n\n{order}".lstrip()
-        request = self._complete(step, Request(prompt=prompt, prefill=FENCE, max_tokens=2048))
-        return self._start(step, request, partial(end_of_fix, FENCE), (), None)
+        prefill, openings = FENCE, self._job.context.fix_openings
+        # Left to itself, a small model copies the prompt's modules from the top, suspect or not.
+        if openings and step.stage == "generate" and self._job.model(step.agent).batches:
+            prefill += openings[self._candidates % len(openings)]
+        request = self._complete(step, Request(prompt=prompt, prefill=prefill, max_tokens=2048))
+        return self._start(step, request, partial(end_of_fix, prefill), (), None)
 
     def _start(
         self,
@@ -236,11 +243,11 @@ class Prompter:
     def _temperature(self, step: Step) -> float:
         """Return 0, the best single guess, but for later candidates, which would repeat it."""
         settings = self._job.settings
+        self._candidates += step.stage == "generate"
         if settings.temperature is not None:
             return settings.temperature
         if step.stage != "generate":
             return 0.0
-        self._candidates += 1
         if self._candidates == 1 and settings.trials == 1:
             return 0.0
         if not self._job.workflow.strategy.avoids_repeats or self._job.model(step.agent).batches:
@@ -249,9 +256,9 @@ class Prompter:
         return min(round(WARM_TEMPERATURE + _WARMER_PER_REPEAT * repeats, 2), _HOTTEST)
 
 
-def _comment_above(text: str, finished: bool) -> int | None:
-    """Refuse a line that starts with a comment, which takes as long to write as the code."""
-    return 0 if text.lstrip().startswith("#") else None
+def _prose_above(text: str, finished: bool) -> int | None:
+    """Refuse a line that starts with a comment or a docstring, which take longer than the code."""
+    return 0 if text.lstrip().startswith(("#", '"', "'")) else None
 
 
 def _listed(names: list[str]) -> str:

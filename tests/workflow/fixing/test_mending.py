@@ -110,6 +110,48 @@ def test_a_line_is_sampled_without_a_view_of_the_old_one(execugraph, fix):
     assert "'lines': [1]" in prompt and '["open"] = False' not in prompt
 
 
+SHELF = """\
+class Shelf(dict):
+    @staticmethod
+    def label(name):
+        return name
+
+    def count(self):
+        return 0
+"""
+
+
+@pytest.mark.real_model
+@pytest.mark.parametrize(
+    ("check", "opening", "reply", "written"),
+    [
+        (
+            "Shelf(a=1).count() == 1",
+            "    def count",
+            "(self):\n        return len(self)",
+            SHELF.replace("return 0", "return len(self)"),
+        ),
+        (
+            "Shelf.label('a') == 'A'",
+            "    @",
+            "staticmethod\n    def label(name):\n        return name.upper()",
+            SHELF.replace("return name", "return name.upper()"),
+        ),
+    ],
+    ids=["plain", "decorated"],
+)
+def test_an_embedded_model_is_started_at_the_suspect(
+    execugraph, steered, check, opening, reply, written
+):
+    test = f"from shelf import Shelf\n\ndef test_shelf():\n    assert {check}\n"
+    execugraph.write({"shelf.py": SHELF, "test_shelf.py": test})
+    options = "--synth-without=mutator", "--synth-without=resampler", "--synth-write"
+    result = steered({reply: 1}, "--synth-fix", *options, start="")
+    [exchange] = result.problem["steps"][0]["exchanges"]
+    assert exchange["prefill"] == f"```python\n# module: shelf\nclass Shelf(dict):\n{opening}"
+    assert (execugraph.path / "shelf.py").read_text() == written
+
+
 def test_a_mend_agent_that_fails_uses_up_no_attempt(execugraph, fix):
     class Guess:
         def pytest_execugraph_agents(self):
