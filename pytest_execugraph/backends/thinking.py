@@ -2,9 +2,9 @@
 
 import re
 
-_TAG = r"(?:think|thinking|thought|reasoning)"
-_START = re.compile(rf"\s*<{_TAG}>", re.IGNORECASE)
-_END = re.compile(rf"</{_TAG}>", re.IGNORECASE)
+THOUGHT_TAG = r"(?:think|thinking|thought|reasoning)"
+_START = re.compile(rf"\s*<{THOUGHT_TAG}>", re.IGNORECASE)
+_END = re.compile(rf"</{THOUGHT_TAG}>", re.IGNORECASE)
 
 
 def starts_with_thinking(text: str) -> bool:

@@ -3,13 +3,13 @@
 import re
 from dataclasses import dataclass
 
+from pytest_execugraph.backends.thinking import THOUGHT_TAG
 from pytest_execugraph.source.syntax import is_python
 from pytest_execugraph.source.text.indentation import indent_of
 
-_THOUGHT = r"(?:think|thinking|thought|reasoning)"
-_THOUGHT_START = re.compile(rf"\A\s*<{_THOUGHT}>", re.I)
+_THOUGHT_START = re.compile(rf"\A\s*<{THOUGHT_TAG}>", re.I)
 # A tag that a quote follows is part of the code.
-_THOUGHT_END = re.compile(rf"""</{_THOUGHT}>(?!['"])""", re.I)
+_THOUGHT_END = re.compile(rf"""</{THOUGHT_TAG}>(?!['"])""", re.I)
 _FENCE = re.compile(r"[ \t]*(?:(?:[-*]|\d+\.) +)?(?:`{3,}|~{3,})([^`]*)")
 _TAG = re.compile(r"[ \t]*(?:<(/?)(?:code|python|answer|solution)>|\[(/?)PYTHON\])[ \t]*", re.I)
 _OPENS_AFTER_PROSE = re.compile(r"(?<=[^`\s]) ?(```(?:python3?|py))[ \t]*$", re.I)
