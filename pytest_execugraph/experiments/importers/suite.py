@@ -187,7 +187,8 @@ def _problem_of(prefix: str, file: str) -> str | None:
 def _references(tasks: list[Task], earlier: Path, prefix: str) -> bytes:
     """Return a replay file of the solutions, after those of other benchmarks in the same folder."""
     # Only lines as an import writes them, so that a stranger's file never looks like this one.
-    other = re.compile(rf'{{"problem": "(?!{prefix})(humaneval|mbpp|apps|bigcodebench)_'.encode())
+    families = "|".join(kind for kind in CONVERTERS if not kind.endswith("-plus"))
+    other = re.compile(rf'{{"problem": "(?!{prefix})({families})_'.encode())
     lines = earlier.read_bytes().splitlines() if earlier.is_file() else []
     lines = [line for line in lines if other.match(line)]
     for task in tasks:
