@@ -40,20 +40,23 @@ def find_fix_openings(facts: ProblemFacts) -> list[str]:
     """
     openings = []
     for suspect in facts.suspects:
-        is_new = not suspect.target.name
-        for definition in definitions_of(facts, suspect)[-1:]:
-            if definition.container:
-                continue
-            indent = " " * definition.node.col_offset
-            lines = [f"# module: {suspect.target.module}"]
-            for owner in definition_text.enclosing_classes(definition):
-                assert isinstance(owner.node, ast.ClassDef)
-                lines.append(" " * owner.node.col_offset + class_header(owner.node))
-            if definition.parent and is_new:
-                # Without this, a model writes the class anew, from `__init__` on.
-                lines.append(f"{indent}# ... existing code ...\n")
-            openings.append("\n".join([*lines, indent + _first_words(definition, is_new=is_new)]))
+        definitions = definitions_of(facts, suspect)
+        if definitions and not definitions[-1].container:
+            openings.append(_fix_opening(suspect.target, definitions[-1]))
     return openings
+
+
+def _fix_opening(target: Target, definition: Definition) -> str:
+    is_new = not target.name
+    indent = " " * definition.node.col_offset
+    lines = [f"# module: {target.module}"]
+    for owner in definition_text.enclosing_classes(definition):
+        assert isinstance(owner.node, ast.ClassDef)
+        lines.append(" " * owner.node.col_offset + class_header(owner.node))
+    if definition.parent and is_new:
+        # Without this, a model writes the class anew, from `__init__` on.
+        lines.append(f"{indent}# ... existing code ...\n")
+    return "\n".join([*lines, indent + _first_words(definition, is_new=is_new)])
 
 
 def _first_words(definition: Definition, *, is_new: bool) -> str:
