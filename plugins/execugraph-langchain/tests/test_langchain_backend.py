@@ -101,10 +101,7 @@ def ask(request=REQUEST, more=lambda piece: True, **options):
     return opened(**options).complete(request, more)
 
 
-def test_a_run_solves_a_problem_and_says_where_prompts_go(provider, execugraph, monkeypatch):
-    # Another plugin would load NumPy, which cannot be loaded again after the run.
-    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
-    monkeypatch.setenv("PYTEST_PLUGINS", "pytest_execugraph.plugin")
+def test_a_run_solves_a_problem_and_says_where_prompts_go(provider, execugraph):
     provider.reply = lambda body: events(f"Your key is {KEY}.\n", RIGHT_AREA)
     execugraph.write(AREA)
     result = execugraph.synthesize("--synth-model=langchain:anthropic:coder")
