@@ -95,6 +95,33 @@ class GapRecord(Record):
     branch: bool
 
 
+class Survivor(Record):
+    """A single edit of a new line, with which the visible tests still pass."""
+
+    module: str
+    line: int
+    edit: Text
+
+
+class Mutants(Record):
+    """How many single edits of the new code were tried, and some that no test noticed."""
+
+    tried: int = 0
+    survivors: list[Survivor] = []
+
+
+class Difference(Record):
+    """An input on which the solution and ``other`` code that passes give different results.
+
+    ``test`` is its source as a test to paste, with both results and neither asserted.
+    """
+
+    other: Text
+    result: Text
+    other_result: Text
+    test: Text
+
+
 class ProblemRecord(Cost):
     """One trial of one problem. ``code`` is the solution or, failing that, the best candidate."""
 
@@ -105,6 +132,8 @@ class ProblemRecord(Cost):
     written: bool = False
     coverage: float | None = None
     gaps: list[GapRecord] = []
+    mutants: Mutants | None = None
+    differences: list[Difference] = []
     holdout: Tally | None = None
     targets: list[str] = []
     solved_targets: list[str] = []
