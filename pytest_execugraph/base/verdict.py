@@ -6,7 +6,14 @@ from typing import Literal
 from pytest_execugraph.base.problem import Candidate
 
 Outcome = Literal[
-    "passed", "syntax", "runtime", "timeout", "wrong_answer", "sandbox_violation", "harness_error"
+    "passed",
+    "syntax",
+    "runtime",
+    "timeout",
+    "wrong_answer",
+    "sandbox_violation",
+    "check_failed",
+    "harness_error",
 ]
 
 

@@ -53,7 +53,10 @@ class Exchange(Record):
 
 
 class Step(Cost):
-    """One run of one agent. ``note`` is what it said, and ``error`` why it was passed over."""
+    """One run of one agent. ``note`` is what it said, and ``error`` why it was passed over.
+
+    In the ``check`` stage, ``agent`` may be a command of ``synth_checks``, and a note is a refusal.
+    """
 
     agent: str
     stage: str = ""
@@ -189,6 +192,7 @@ class Setup(Record):
     fix: bool = False
     workflow: str = ""
     agents: list[str] = []
+    checks: list[Text] = []
     retries: int | None = None
     budget: float | None = None
     run_budget: float | None = None

@@ -47,6 +47,7 @@ def setup_facts(setup: Setup) -> dict[str, str]:
     facts |= {
         "workflow": setup.workflow,
         "agents": ", ".join(setup.agents),
+        "checks": "; ".join(setup.checks),
         "existing code": "may change" if setup.fix else None,
         "retries": setup.retries,
         "budget": setup.budget and f"{setup.budget:g} s",
