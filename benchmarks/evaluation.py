@@ -4,6 +4,9 @@ The first table compares it with a cold pytest child. The second compares a wron
 project of 20 files with one in a project of 20,000.
 
 python benchmarks/evaluation.py [--rounds N] [--files N]
+
+The cold child is a plain `pytest` process, with LangSmith's plugin off. A wrong answer takes one
+run, forked from a warm server. A pass adds the confirming run, with coverage.
 """
 
 import argparse

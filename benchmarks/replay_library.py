@@ -6,6 +6,19 @@ A LIBRARY is a source folder with its tests, such as an unpacked sdist, and is n
 Python needs the tests' dependencies, and must not have the library itself. Tests that fail on the
 true source are left out. The exit code is 1 unless every suite ends green, with nothing changed
 outside the blanked bodies but for added imports and helpers.
+
+A blanked body keeps its docstring, and the window is 8,192 tokens. Bodies that no test needs stay
+blank. The figures in docs/benchmarks.md sum up these runs, with seed 0:
+
+    library              tests   five bodies   all bodies: blanked, filled
+    tinydb 4.9.0           219          15 s   112, 108     27 s
+    itsdangerous 2.2.0     297          16 s    52,  48     25 s
+    cachetools 8.0.5       500          27 s   174, 174    145 s (threading tests wait for stubs)
+    toolz 1.2.0            192          11 s   159, 155     37 s
+    schema 0.7.8           118          10 s    48,  48     12 s
+    parse 1.22.4           111          13 s    45,  41     18 s
+    simpy 4.1.2            142          24 s   124, 106     66 s
+    voluptuous 0.16.0      168           7 s   159, 118     53 s
 """
 
 import argparse

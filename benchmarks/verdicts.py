@@ -9,6 +9,10 @@ The second compares `pytest --synthesize --synth-write` with plain pytest, over 
 project trait, plugin and reply. `pip install --group benchmarks` installs the plugins.
 
     python benchmarks/verdicts.py --agreement [--count N] [--seed N] [--jobs N]
+
+Plain pytest runs on what was written or, after a refusal, on the reply pasted in. Written and red
+is a false green. Refused and green is a false red, unless one of our stricter rules refused it.
+pytest-forked is left out on pytest 9.2, where it does not work.
 """
 
 import argparse

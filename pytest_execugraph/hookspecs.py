@@ -2,7 +2,11 @@
 
 A conftest's hooks apply to the problems whose first test is under its folder. Where names clash, a
 conftest wins over an entry point, and both win over a built-in. pluggy calls the hooks, so
-``wrapper=True``, ``tryfirst`` and ``trylast`` work as they do for pytest's own.
+``wrapper=True``, ``tryfirst`` and ``trylast`` work as they do for pytest's own. A wrapper of a hook
+that provides things gets a list of each plugin's list, and what it adds wins over all of them.
+
+Entry points are loaded only under ``--synthesize``. If a hook that provides things raises, the run
+exits 3, or 4 for a ``UsageError``. If an event's hook raises, that is only a warning.
 
 Under pytest-xdist, agents and backends run in the workers, and events reach only the controller.
 """
@@ -46,7 +50,11 @@ def pytest_execugraph_problem_start(problem: Problem) -> None:
 
 @pytest.hookspec
 def pytest_execugraph_attempt(problem: Problem, attempt: Attempt) -> None:
-    """The Evaluator has judged a candidate."""
+    """The Evaluator has judged a candidate.
+
+    One that was put aside because it seemed to hang comes again after its run with the full
+    timeout. ``attempt`` is a copy, so no plugin can change a verdict.
+    """
 
 
 @pytest.hookspec

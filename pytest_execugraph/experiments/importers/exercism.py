@@ -2,6 +2,8 @@
 
 An exercise's example solution is in its ``.meta`` folder, which is never opened. A candidate can
 read every file of its suite, so the only safe place for the example is outside it.
+
+`ledger` and `markdown` are refactoring exercises that start green, and so are no problems.
 """
 
 import ast

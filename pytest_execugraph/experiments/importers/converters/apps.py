@@ -1,4 +1,10 @@
-"""APPS: a question, with cases for a program that reads stdin or for a function."""
+"""APPS: a question, with cases for a program that reads stdin or for a function.
+
+A program becomes a stub ``main()``, which each case runs in a new interpreter, unseen by coverage.
+A problem with ``fn_name`` becomes a function, or a method of ``Solution``. The reference is the
+first solution that is valid Python 3. A row is passed over if it has no cases, unequal numbers of
+inputs and outputs, linked nodes as arguments, or an integer of more than 4,300 digits.
+"""
 
 import ast
 import builtins

@@ -1,4 +1,7 @@
-"""HumanEval+ and MBPP+: the original tests stay visible, and the extra inputs are a holdout."""
+"""HumanEval+ and MBPP+: the original tests stay visible, and the extra inputs are a holdout.
+
+EvalPlus's own format of MBPP+ is not read, because its inputs have lost their tuples and sets.
+"""
 
 import ast
 import json

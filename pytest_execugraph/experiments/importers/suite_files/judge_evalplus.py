@@ -1,4 +1,16 @@
-"""Runs a function on EvalPlus's inputs, and compares by EvalPlus's rules."""
+"""Runs a function on EvalPlus's inputs, and compares by EvalPlus's rules.
+
+Results must be equal, with these exceptions:
+
+- Floats, and flat sequences of them, may differ by the problem's tolerance, or else 1e-6, plus 1e-7
+  of the expected value.
+- HumanEval 32 accepts any point at which the polynomial is within 1e-4 of zero.
+- MBPP 2, 7, 111, 140, 232, 579 and 769 accept the same elements in any order.
+- MBPP 737, 787 and 794 must agree as booleans. Their ready-made tests assert nothing, so this is
+  stricter than they are.
+
+Where the file has no expected values, they are computed from the reference while the test runs.
+"""
 
 import json
 import math
