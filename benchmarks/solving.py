@@ -1,48 +1,54 @@
 """Problems solved in equal time by a workflow and by the bare loop, on one model file.
 
-python benchmarks/solving.py HumanEvalPlus.jsonl.gz --out DIR [--every 5] [--budget 60]
+    python benchmarks/solving.py HumanEvalPlus.jsonl.gz --out DIR [--every 5] [--budget 60]
 
-Both are judged by the same tests in the sandbox, and neither sees them in a prompt. DIR keeps the
-suite and the workflow's report.
+Both are judged by the same tests in the sandbox. Neither sees them in a prompt, though a repair
+sees the assertion that failed. The workflow's time includes evaluation; the bare loop's does not.
+
+DIR keeps the suite and each side's results. `--side` runs one side, and compares it with the
+results that DIR has of the other.
 """
 
 import argparse
 import json
-import re
 import subprocess
 import sys
-from functools import partial
+from contextlib import closing
+from dataclasses import astuple
 from pathlib import Path
 
-from bare_loop import BareLoop, Sample
+from bare_loop import BareLoop, Judge, Sample
 
 from pytest_execugraph.backends.llamacpp.hub.cache import HubModel
 from pytest_execugraph.base.backend import BackendOptions
 from pytest_execugraph.cli import main as execugraph
 
 MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
-STUB_BODY = re.compile(r"\s*raise NotImplementedError\s*\Z")
+PASSING = ("solved", "overfit")
 
 
-def synthesize(suite: Path, names: list[str], report: Path, *options: str) -> list[dict]:
+def run_workflow(suite: Path, report: Path, *options: str) -> None:
     report.unlink(missing_ok=True)
     command = [sys.executable, "-m", "pytest", "--synthesize", "--synth-fresh", "--tb=no"]
-    command += [f"--synth-report={report}", *options, *(f"test_{name}.py" for name in names)]
+    command += [f"--synth-report={report}", *options]
     with report.with_suffix(".log").open("w") as log:
         code = subprocess.run(command, cwd=suite, stdout=log, stderr=log).returncode
     if code > 1:
         sys.exit(f"pytest ended with {code}: see {log.name}")
-    return json.loads(report.read_bytes())["problems"]
 
 
-def judge(suite: Path, name: str, code: str) -> str:
-    replies = suite.parent / "reply.jsonl"
-    replies.write_text(json.dumps({"problem": name, "reply": f"```python\n{code}```"}))
-    options = (f"--synth-model=replay:{replies}", "--synth-workflow=one-shot", "--synth-timeout=30")
-    return synthesize(suite, [name], suite.parent / "judged.json", *options)[0]["status"]
+def run_bare_loop(suite: Path, results: Path, gguf: Path, budget: float) -> None:
+    samples = {}
+    with closing(Judge(suite)) as judge:
+        loop = BareLoop(gguf, judge)
+        for path in sorted(suite.glob("humaneval_*.py")):
+            samples[path.stem] = [astuple(sample) for sample in loop.solve(path, budget)]
+            print(path.stem, samples[path.stem][-1][0], file=sys.stderr)
+    results.write_text(json.dumps(samples))
 
 
 def first_candidate(problem: dict) -> Sample:
+    """Return the result of a problem's first reply and its evaluation."""
     passed = problem["attempts"][0]["outcome"] == "passed" and problem["calls"] == 1
     seconds = sum(step["seconds"] for step in problem["steps"][:2])
     return Sample(problem["status"] if passed else "unsolved", seconds)
@@ -54,11 +60,35 @@ def whole(problem: dict) -> Sample:
 
 
 def show(label: str, results: list[Sample]) -> float:
-    passing = sum(result.status in ("solved", "overfit") for result in results)
+    """Print a row of the table, and return its seconds."""
+    passing = sum(result.status in PASSING for result in results)
     holding = sum(result.status == "solved" for result in results)
     seconds = sum(result.seconds for result in results)
-    print(f"| {label} | {passing} | {holding} | {seconds:,.0f} | {seconds / max(passing, 1):.0f} |")
+    print(f"| {label} | {passing} | {holding} | {seconds:,.0f} |")
     return seconds
+
+
+def compare(report: Path, bare_results: Path) -> None:
+    problems = json.loads(report.read_bytes())["problems"]
+    loops = [[Sample(*s) for s in each] for each in json.loads(bare_results.read_bytes()).values()]
+    bare = [Sample(each[-1].status, sum(sample.seconds for sample in each)) for each in loops]
+    ours = [whole(problem) for problem in problems]
+
+    print(f"\n| {len(ours)} problems | pass HumanEval | hold on HumanEval+ | seconds |")
+    print("|---|--:|--:|--:|")
+    floor = show("bare loop, first candidate", [samples[0] for samples in loops])
+    first = show("workflow, first candidate", [first_candidate(problem) for problem in problems])
+    show("bare loop", bare)
+    total = show("workflow", ours)
+    print(f"\nThe first candidate takes {first / floor:.2f} times the bare loop's time.")
+    evaluating = sum(
+        s["seconds"] for p in problems for s in p["steps"] if s["agent"] == "evaluator"
+    )
+    print(f"Evaluation is {evaluating / total:.1%} of the workflow's time.")
+    count = sum(result.status in PASSING for result in bare)
+    times = sorted(result.seconds for result in ours if result.status in PASSING)
+    if 0 < count <= len(times):
+        print(f"The workflow has the bare loop's count after {times[count - 1]:.0f} s a problem.")
 
 
 def main() -> None:
@@ -69,35 +99,25 @@ def main() -> None:
     parser.add_argument("--budget", type=float, default=60, help="seconds for each problem")
     parser.add_argument("--workflow", default="search")
     parser.add_argument("--gguf", type=Path, help=f"default: {MODEL}")
+    parser.add_argument("--side", choices=("workflow", "bare"), help="default: both")
     options = parser.parse_args()
-    suite = options.out.resolve() / "suite"
-    importing = ["import", "humaneval-plus", str(options.dataset), "--hide-tests"]
-    if code := execugraph([*importing, "--out", str(suite)]):
-        sys.exit(code)
-    count = len(list(suite.glob("test_humaneval_*.py")))
-    names = [f"humaneval_{number}" for number in range(0, count, options.every)]
+    out = options.out.resolve()
+    suite, report, bare_results = out / "suite", out / "workflow.json", out / "bare.json"
+    if not suite.exists():
+        importing = ["import", "humaneval-plus", str(options.dataset), "--hide-tests"]
+        if code := execugraph([*importing, f"--every={options.every}", f"--out={suite}"]):
+            sys.exit(code)
     gguf = (options.gguf or HubModel(MODEL).fetch(BackendOptions())).resolve()
 
-    ours = synthesize(
-        *(suite, names, suite.parent / "workflow.json", f"--synth-model=llamacpp:{gguf}"),
-        *(f"--synth-workflow={options.workflow}", f"--synth-budget={options.budget}"),
-    )
-    loop, bare = BareLoop(gguf), []
-    for name in names:
-        stub = STUB_BODY.sub("", (suite / f"{name}.py").read_text("utf-8"))
-        bare.append(loop.solve(stub, options.budget, partial(judge, suite, name)))
-        print(name, *(f"{s.status} {s.seconds:.0f} s" for s in bare[-1]), sep=", ", file=sys.stderr)
-
-    print(f"\n| {len(names)} problems | solved | hold on HumanEval+ | seconds | per solved |")
-    print("|---|--:|--:|--:|--:|")
-    floor = show("bare loop, first candidate", [samples[0] for samples in bare])
-    first = show(f"`{options.workflow}`, first candidate", list(map(first_candidate, ours)))
-    totals = [Sample(each[-1].status, sum(sample.seconds for sample in each)) for each in bare]
-    show(f"bare loop, {options.budget:g} s", totals)
-    total = show(f"`{options.workflow}`, {options.budget:g} s", list(map(whole, ours)))
-    model = sum(s["seconds"] for p in ours for s in p["steps"] if s["agent"] != "evaluator")
-    print(f"\nThe first candidate takes {first / floor:.2f} times the bare loop's time.")
-    print(f"Evaluation is {1 - model / total:.1%} of the workflow's time.")
+    if options.side != "bare":
+        run_workflow(
+            *(suite, report, f"--synth-model=llamacpp:{gguf}"),
+            *(f"--synth-workflow={options.workflow}", f"--synth-budget={options.budget}"),
+        )
+    if options.side != "workflow":
+        run_bare_loop(suite, bare_results, gguf, options.budget)
+    if report.exists() and bare_results.exists():
+        compare(report, bare_results)
 
 
 if __name__ == "__main__":
