@@ -22,6 +22,8 @@ _ERROR_LINES = 12
 _HINT_CHARACTERS = 480
 # pytest's and unittest's hints to a person, the markers under a diff, and blank lines.
 _NOISE = re.compile(r"Use -v+ to|use '-v+' to|Set self.maxDiff|^\s*\?[ ^+-]*$|^\s*$")
+# pytest ends a comparison with this part only under -v or on CI, where prompts must be the same.
+_FULL_DIFF = re.compile(r"^\s*Full diff:.*", re.MULTILINE | re.DOTALL)
 
 
 def compose(
@@ -100,5 +102,6 @@ def _is_dump(value: str) -> bool:
 
 def _shortened(text: str) -> str:
     """Return the first lines of an error, without the noise."""
+    text = _FULL_DIFF.sub("", text)
     lines = [clip(line.rstrip(), 240) for line in text.splitlines() if not _NOISE.search(line)]
     return clip("\n".join(lines[:_ERROR_LINES]), 600)

@@ -4,6 +4,7 @@ import pytest
 
 from pytest_execugraph.base.limits import FEEDBACK_CHARACTERS
 
+COMPARES_LISTS = "def test_list():\n    assert [1, net_price(1, 1)] == [1, 2]\n"
 HOLDOUTS = """
     import pytest
     from pricing import net_price
@@ -24,6 +25,13 @@ def test_shows_the_statement_and_the_real_values(project):
         "AssertionError: assert 6007 == 1700\n"
         " +  where 6007 = net_price(2000, 15)"
     )
+
+
+def test_leaves_out_the_diff_that_pytest_adds_on_ci(project, monkeypatch):
+    monkeypatch.setenv("CI", "true")
+    project.write({"test_pricing.py": "from pricing import net_price\n\n" + COMPARES_LISTS})
+    feedback = project.verdict(project.price("return 3")).feedback
+    assert feedback.endswith("At index 1 diff: 3 != 2")
 
 
 def test_shows_the_candidates_line_with_its_variables(project):
