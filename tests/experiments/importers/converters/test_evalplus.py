@@ -29,6 +29,14 @@ def test_extra_inputs_are_a_holdout_and_stay_out_of_the_python_files(suite, plus
     assert "triple(inf) returned 0, expected inf" in suite.output
 
 
+def test_the_judge_stays_out_of_the_prompt(suite, plus, execugraph):
+    plus["prompt"] = 'def triple(x):\n    """Check the function: three times x."""\n'
+    suite.out = execugraph.path / "suite"
+    suite.load("humaneval-plus", plus, hide_tests=True)
+    run = execugraph.synthesize("--synth-model=replay:suite/references.jsonl", "suite")
+    assert run.exit == 0 and "judge_evalplus" not in str(run.problem["steps"]), run
+
+
 def test_without_a_check_function_the_base_inputs_are_visible(suite, plus):
     del plus["test"]
     suite.load("humaneval-plus", plus)
