@@ -8,11 +8,12 @@ import math
 from collections.abc import Callable
 
 from pytest_execugraph.backends import Connection
-from pytest_execugraph.workflow.generation.batch_width import BatchWidth
+from pytest_execugraph.workflow.generation.batch_width import SHARE_OF_READING, BatchWidth
 from pytest_execugraph.workflow.generation.calls import ModelCall
 from pytest_execugraph.workflow.job import Job
 
 _WAKE_SECONDS = 0.5
+_FEEDBACK_TOKENS = 100
 
 
 class SampleQueue:
@@ -26,6 +27,7 @@ class SampleQueue:
         self._draw: Callable[[], ModelCall] | None = None
         self._spare = 0
         self._width = BatchWidth()
+        self._prefill_tokens = 0
 
     def allow(self, candidates: int) -> None:
         """Say how many candidates may follow the one that is being written."""
@@ -40,10 +42,12 @@ class SampleQueue:
         if self.is_ready() or 0 < candidates_left <= len(self._ahead):
             return math.inf
         model = self._job.connections.get(self._agent)
-        if not model or not model.batches:
+        if not model or not model.batches or self._spare <= 1:
             return 1.0
-        # A batch makes samples cheap, and stands still while a repair's prompt is read.
-        return math.sqrt(min(self._at_once(model, self._spare), max(self._spare, 1)))
+        # A sample's prompt is in the cache. For a repair the batch stands still while the model
+        # reads the old reply, the feedback and the prefill.
+        reply = self._width.usual_tokens
+        return 1 + SHARE_OF_READING * (reply + _FEEDBACK_TOKENS + self._prefill_tokens) / reply
 
     def offer(self, agent: str, instruction: str, draw: Callable[[], ModelCall]) -> None:
         """Say how samples are drawn from now on. Those for another instruction are given up."""
@@ -99,8 +103,9 @@ class SampleQueue:
         slots = model.info().parallel
         if not model.batches or not candidates:
             return slots
-        return self._width.choose(slots, candidates, self._job.seconds_left)
+        return self._width.choose(slots, candidates, self._job.seconds_left, model.measured_speed)
 
     def _note(self, call: ModelCall) -> None:
+        self._prefill_tokens = call.model.count_tokens(call.request.prefill)
         if tokens := call.length:
             self._width.note(tokens)
