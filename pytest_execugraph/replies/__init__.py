@@ -1,6 +1,7 @@
 """From a model's text to definitions.
 
-While the reply is being written, ``stopping`` says when to end it, with ``completeness``. Then:
+While the reply is being written, ``stopping`` says when to end it, with ``completeness``, and
+``comments`` finds what need not be written. Then:
 
 1. ``unpacking`` takes the answer out of ``tool_calls``, and from between file ``separators``.
 2. ``shapes`` lists the forms that a reply can take, and yields each way to read it.
@@ -14,14 +15,16 @@ A diff or a SEARCH/REPLACE block is read by ``line_edits``, and applied by ``lin
 ``literals`` keeps the search for tokens, tags and entities out of strings.
 """
 
+from pytest_execugraph.replies.comments import start_of_comment
 from pytest_execugraph.replies.completeness import always_returns, names_in, undefined_names
 from pytest_execugraph.replies.stopping import (
     FENCE,
     code_so_far,
     end_of_code,
     end_of_fix,
-    is_counting,
+    end_of_function,
     is_looping,
+    seems_to_loop,
 )
 
 __all__ = [
@@ -30,8 +33,10 @@ __all__ = [
     "code_so_far",
     "end_of_code",
     "end_of_fix",
-    "is_counting",
+    "end_of_function",
     "is_looping",
     "names_in",
+    "seems_to_loop",
+    "start_of_comment",
     "undefined_names",
 ]

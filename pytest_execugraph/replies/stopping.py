@@ -10,9 +10,10 @@ from pytest_execugraph.replies.fences import mask_strings
 
 FENCE = "```python\n"
 _LOOP_CHARACTERS = 600
+_SHORTER_LOOPS = range(200, _LOOP_CHARACTERS + 1, 100)
 _LONGEST_WATCHED = 20_000
-_NUMBER = re.compile(r"\d{1,18}")
-_NUMBERS_IN_A_PASSAGE = 4
+_NUMBER = re.compile(r"\d+")
+_TOP_LEVEL_FUNCTION = re.compile(r"^(?:async )?def (\w+)", re.MULTILINE)
 _FENCED = re.compile(r"^```\w*\n(.*?)(?:^```|\Z)", re.DOTALL | re.MULTILINE)
 _DEFINITION = re.compile(r"(?:async\s+def|def|class)\s+(\w+)\W")
 _ASSIGNMENT = re.compile(r"(\w+)\s*(?::[^=]+)?=[^=]")
@@ -42,27 +43,38 @@ def code_so_far(text: str) -> str:
 
 def is_looping(text: str) -> bool:
     """Return True if the text ends with one passage repeated four times or more."""
-    tail = text[-_LOOP_CHARACTERS:]
-    quarter = _LOOP_CHARACTERS // 4
-    if len(tail) < _LOOP_CHARACTERS:
+    return _is_periodic(text, _LOOP_CHARACTERS)
+
+
+def seems_to_loop(text: str) -> bool:
+    """Like ``is_looping``, but sooner, and whatever the numbers are: ``a[0] + a[2] + ...``.
+
+    A table of numbers looks the same, so this is for replies that there is no time to wait for.
+    """
+    tail = _NUMBER.sub("0", text[-2 * _LOOP_CHARACTERS :])
+    return any(_is_periodic(tail, length) for length in _SHORTER_LOOPS)
+
+
+def _is_periodic(text: str, length: int) -> bool:
+    """Return True if the last ``length`` characters repeat a passage of up to a quarter of that."""
+    tail, quarter = text[-length:], length // 4
+    if len(tail) < length:
         return False
     period = tail.find(tail[:quarter], 1)
     return 0 < period <= quarter and tail[period:] == tail[:-period]
 
 
-def is_counting(text: str) -> bool:
-    """Return True if the text loops but for evenly rising numbers: ``a[0] + a[2] + ...``."""
-    tail = text[-2 * _LOOP_CHARACTERS :]
-    if not is_looping(_NUMBER.sub("0", tail)):
-        return False
-    # The very last may be unfinished.
-    numbers = [int(each) for each in _NUMBER.findall(tail[-_LOOP_CHARACTERS:])[1:-1]]
-    # If the passage has `stride` numbers, each must keep its own step from passage to passage.
-    for stride in range(1, _NUMBERS_IN_A_PASSAGE + 1):
-        steps = [later - number for number, later in zip(numbers, numbers[stride:], strict=False)]
-        if len(numbers) > 3 * stride and steps[stride:] == steps[:-stride]:
-            return True
-    return False
+def end_of_function(prefill: str, text: str, target: str) -> int | None:
+    """Return the end of the line after which a module's lone target needs nothing more.
+
+    That saves the few tokens which ``end_of_code`` must see before it knows that the code is over.
+    """
+    code, newline, _ = text.rpartition("\n")
+    if not (newline and prefill.startswith(FENCE)):
+        return None
+    written = prefill.removeprefix(FENCE) + code
+    names = _TOP_LEVEL_FUNCTION.findall(written)
+    return len(code) + 1 if names[-1:] == [target] and is_finished(written) else None
 
 
 def end_of_code(

@@ -75,5 +75,6 @@ STRATEGY = Strategy(
     tries_single_edits=True,
     avoids_repeats=True,
     avoids_wrong_names=True,
+    saves_tokens=True,
     shows_arguments=True,
 )

@@ -8,8 +8,9 @@ from pytest_execugraph.replies.stopping import (
     FENCE,
     end_of_code,
     end_of_fix,
-    is_counting,
+    end_of_function,
     is_looping,
+    seems_to_loop,
 )
 
 PREFILL = "```python\ndef f(x):\n"
@@ -111,11 +112,43 @@ def test_a_body_is_never_cut_whatever_has_arrived(lines):
     assert all(end_of_code(PREFILL, body[:n], ["f"]) is None for n in range(len(body) + 1))
 
 
-def test_even_steps_are_counting_and_a_table_is_not():
-    assert is_counting("return " + " + ".join(f"a[{n}]" for n in range(0, 200, 2)))
-    assert is_counting("".join(f"    if n == {n}:\n        return {3 * n}\n" for n in range(40)))
-    assert not is_counting(", ".join(str(n * n) for n in range(400)))
-    assert not is_counting("return a[0] + a[2] + a[4] + a[6]")
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("return " + " + ".join(f"a[{n}]" for n in range(0, 70, 2)), True),
+        ("".join(f"    if n < {10**n}:\n        raise ValueError({n})\n" for n in range(6)), True),
+        ("return a[0] + a[2] + a[4] + a[6]", False),
+        ("".join(f"    if n == 1:\n        return {c!r}\n" for c in "abcdefghijklmnop"), False),
+    ],
+)
+def test_a_loop_is_suspected_early_whatever_its_numbers(text, expected):
+    assert (seems_to_loop(text), is_looping(text)) == (expected, False)
+
+
+@pytest.mark.parametrize(
+    ("kept", "rest"),
+    [
+        ("    return x\n", ""),
+        ("    if x:\n        return 1\n    else:\n        raise ValueError\n", "   "),
+        ("    return (\n        x\n    )\n", ""),
+    ],
+)
+def test_a_lone_function_ends_with_its_last_return_and_no_sooner(kept, rest):
+    assert end_of_function(PREFILL, kept + rest, "f") == len(kept)
+    assert all(end_of_function(PREFILL, kept[:n], "f") is None for n in range(len(kept)))
+
+
+@pytest.mark.parametrize(
+    ("prefill", "text", "target"),
+    [
+        (PREFILL, "    return helper(x)\n", "f"),
+        (PREFILL, "    def inner():\n        return x\n", "f"),
+        (FENCE, "def helper(x):\n    return x\n", "f"),
+        (METHOD, "        return 1\n", "A.f"),
+    ],
+)
+def test_a_function_that_may_need_more_goes_on(prefill, text, target):
+    assert end_of_function(prefill, text, target) is None
 
 
 def test_only_a_real_loop_counts():

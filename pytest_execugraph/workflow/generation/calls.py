@@ -9,7 +9,7 @@ from pytest_execugraph.backends.thinking import has_answer, starts_with_thinking
 from pytest_execugraph.base.backend import Reply, Request, Thought
 from pytest_execugraph.base.problem import Target
 from pytest_execugraph.editing import Proposal
-from pytest_execugraph.replies import is_counting, is_looping
+from pytest_execugraph.replies import is_looping, seems_to_loop
 from pytest_execugraph.reports.model import Cost, Exchange, Step
 from pytest_execugraph.workflow.job import Job
 
@@ -22,6 +22,8 @@ ReplyFilter = Callable[[str, bool], int | None]
 # in vain. The strategy then sees that the model is stuck, and can try something else.
 _MOST_REDRAWS = 64
 _MOST_LOST_TOKENS = 256
+# A reply that has been written for this share of the budget is ended at the first sign of a loop.
+_PATIENCE = 0.1
 # The fields of a request that go into the report.
 _RECORDED = ("system", "prompt", "prefill", "temperature", "seed")
 
@@ -174,8 +176,10 @@ class ModelCall:
         self.future = self.model.start(request, self._more)
 
     def _is_stuck(self, text: str) -> bool:
-        """Return True for a loop. A table can count too, so counting is one only under a budget."""
-        return is_looping(text) or (self._job.settings.budget is not None and is_counting(text))
+        """Return True for a loop. Only one that costs much of the budget is taken on suspicion."""
+        seconds, budget = self._last_at - self._first_at, self._job.settings.budget
+        is_costly = budget is not None and seconds > _PATIENCE * budget
+        return is_looping(text) or (is_costly and seems_to_loop(text))
 
     def _record(self, step: Step, reply: Reply) -> None:
         request = self.request

@@ -16,7 +16,14 @@ from pytest_execugraph.base.backend import Request
 from pytest_execugraph.base.limits import CHAT_TEMPLATE_TOKENS
 from pytest_execugraph.base.problem import Target, is_fix
 from pytest_execugraph.prompts import PromptContext
-from pytest_execugraph.replies import FENCE, end_of_code, end_of_fix, names_in
+from pytest_execugraph.replies import (
+    FENCE,
+    end_of_code,
+    end_of_fix,
+    end_of_function,
+    names_in,
+    start_of_comment,
+)
 from pytest_execugraph.reports.model import Step
 from pytest_execugraph.source.line_gaps import LineGap
 from pytest_execugraph.workflow.fixing.suspects import describe_failure
@@ -190,6 +197,10 @@ class Prompter:
             filters.append(self._repeats.setdefault(key, repeats))
         if strategy.avoids_wrong_names:
             filters.append(partial(self._wrong_names.find, prefill))
+        if strategy.saves_tokens and not job.is_fix:
+            filters.append(lambda text, finished: start_of_comment(prefill, text))
+            if len(targets) == 1:
+                end = _either(end, partial(end_of_function, prefill, target=targets[0].name))
         if filters:
             # In a series of its own, a call differs only from the replies that it refused.
             series = self._series if strategy.avoids_repeats else next(_SERIES)
@@ -254,6 +265,11 @@ class Prompter:
             return WARM_TEMPERATURE
         repeats = sum(entry.repeated for entry in self._job.history.entries)
         return min(round(WARM_TEMPERATURE + _WARMER_PER_REPEAT * repeats, 2), _HOTTEST)
+
+
+def _either(first: FindEnd, second: FindEnd) -> FindEnd:
+    """Return a rule that ends a reply where the first of two does, or else the second."""
+    return lambda text: second(text) if (end := first(text)) is None else end
 
 
 def _prose_above(text: str, finished: bool) -> int | None:

@@ -56,6 +56,14 @@ def test_the_budget_ends_thinking(first, each):
     assert "spent the time budget on thinking, and gave no answer" in done.warnings
 
 
+@pytest.mark.parametrize(("seconds", "sent"), [(100, 29), (10_000, 50)])
+def test_a_suspected_loop_is_ended_once_it_costs_much_of_the_budget(monkeypatch, seconds, sent):
+    clock = SimpleNamespace(monotonic=itertools.count(1).__next__)
+    monkeypatch.setattr("pytest_execugraph.workflow.generation.calls.time", clock)
+    done = call([f"a[{n}] + " for n in range(50)], seconds=seconds)
+    assert (done.sent, done.reply.truncated) == (sent, sent < 50)
+
+
 def test_a_thought_that_loops_is_ended():
     done = call(itertools.repeat(Thought("But wait. ")))
     assert done.sent == 60 and done.reply.truncated
