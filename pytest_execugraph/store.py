@@ -19,6 +19,7 @@ from pytest_execugraph.base.errors import ExecuGraphError, UsageError
 from pytest_execugraph.base.files import read_text, write_text
 
 FORMAT = 1
+_FOLDER = ".execugraph"
 # Added to a setup, to keep the parts of a problem that are done apart from its solution.
 UNFINISHED = " unfinished"
 # Nothing but our own files is in the store, so this covers the drafts of every release.
@@ -59,7 +60,7 @@ class Store:
     """
 
     def __init__(self, root: Path) -> None:
-        self._folder = root / ".execugraph"
+        self._folder = root / _FOLDER
 
     def load(self, problem: str, setup: str, docstrings: Mapping[str, str]) -> str | None:
         """Return the stored code, or None if there is none or a docstring has changed."""
@@ -124,6 +125,11 @@ class Store:
             write_text(path, text)
         except OSError as error:
             raise StoreError(f"cannot write to {self._folder.name}/: {error.strerror}") from None
+
+
+def caches_in(root: Path) -> Path:
+    """Return the folder in which the caches of the team's commands are kept."""
+    return root / _FOLDER / "caches"
 
 
 def _digest(text: str) -> str:

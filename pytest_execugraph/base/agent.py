@@ -8,7 +8,7 @@ from pytest_execugraph.base.backend import Reply
 from pytest_execugraph.base.problem import Candidate, Problem
 from pytest_execugraph.base.verdict import Attempt, TestRun, TraceEvent, Verdict
 
-Stage = Literal["mend", "plan", "generate", "review", "diagnose", "improve", "explain"]
+Stage = Literal["mend", "plan", "generate", "review", "check", "diagnose", "improve", "explain"]
 STAGES: tuple[Stage, ...] = get_args(Stage)
 
 
@@ -28,7 +28,7 @@ class Note:
 
 
 class Turn(Protocol):
-    """What an agent can see and do. Nothing in it shows a holdout test or changes a verdict."""
+    """What an agent can see and do. Nothing in it shows a holdout test or accepts code."""
 
     @property
     def problem(self) -> Problem: ...
@@ -43,7 +43,7 @@ class Turn(Protocol):
 
     @property
     def candidate(self) -> Candidate | None:
-        """The one to review, diagnose, repair, improve or explain. None at a fresh start."""
+        """The one to review, check, diagnose, repair, improve or explain. None at a fresh start."""
 
     @property
     def verdict(self) -> Verdict | None:
@@ -100,7 +100,8 @@ class Agent:
 
     Plain text will do for either, and None means nothing to add. Within a stage, a lower
     ``order`` runs first; generate agents take turns instead. A mend agent runs once, before all
-    others, and only for a fix. Its code becomes an attempt only if it passes.
+    others, and only for a fix. Its code becomes an attempt only if it passes. A check agent runs
+    after every pass, and its note refuses the candidate.
     """
 
     name: str

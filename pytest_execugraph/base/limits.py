@@ -10,6 +10,8 @@ SOURCE_BYTES = 2_000_000
 NEIGHBOURING_FILES = 600
 # What is kept of the output of a run in the sandbox.
 OUTPUT_BYTES = 16_000
+# What is read of the output of one of the team's commands.
+COMMAND_OUTPUT_BYTES = 8_000_000
 # What a model is told about a failure.
 FEEDBACK_CHARACTERS = 1_500
 # A report, or a file of recorded replies.

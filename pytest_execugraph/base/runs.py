@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from pytest_execugraph.base.failure import CodeLocation, ErrorFacts
-from pytest_execugraph.base.problem import Target
+from pytest_execugraph.base.problem import Edit, Target
 from pytest_execugraph.base.verdict import Verdict
 
 
@@ -114,3 +114,12 @@ class Evaluation:
     stuck: bool = False
     unreachable: str | None = None
     loaded: frozenset[str] | None = frozenset()
+    # After a pass: the edits that were judged, if the formatter changed them.
+    formatted: tuple[Edit, ...] | None = None
+    # After `check_failed`: the targets that hold all the findings, if that is known.
+    refused: frozenset[Target] = frozenset()
+
+    @property
+    def tests_pass(self) -> bool:
+        """True for a pass, and for code that only a check has refused."""
+        return self.verdict.outcome in ("passed", "check_failed")

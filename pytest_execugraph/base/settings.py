@@ -121,6 +121,12 @@ class Settings:
         bounds=(0.1, _WEEK),
     )
 
+    # The team's own commands, each a line that `Command.parse` takes
+    checks: tuple[str, ...] = option(
+        (), "commands that a passing candidate must satisfy; {files} stands for the changed files"
+    )
+    format: str | None = option(None, "a command that formats {files}; only new lines change")
+
     # The checks before a write
     min_coverage: float = option(
         0.0, "percent of a solution that tests must run for --synth-write", bounds=(0, 100)
@@ -153,6 +159,8 @@ class Settings:
 
     # No option: experiments keep their store out of the project.
     store_in: Path | None = None
+    # No option: `execugraph rescore` replays candidates, and needs no agents but the checks.
+    rescoring: bool = False
 
     @property
     def fixes(self) -> bool:

@@ -5,6 +5,7 @@
 - ``probe/``: what one run showed: each test's lines and failure, coverage, suspect lines.
 - ``checks/``: the list of checks that a candidate must pass.
 - ``verdict``: applies that list, and builds the verdict.
+- ``commands/``: the team's own checks and formatter.
 - ``feedback``: words a failure for the model, quoting lines that ``source_lookup`` finds.
 - ``caught_errors``: finds the error behind a 500, or another failure that hides it.
 - ``obstacles``: recognizes tests that no code could make pass.

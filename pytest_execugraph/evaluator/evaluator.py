@@ -7,11 +7,12 @@ from dataclasses import replace
 from pytest_execugraph.base.errors import ObstacleError
 from pytest_execugraph.base.problem import Candidate, Edit, Module
 from pytest_execugraph.base.runs import Evaluation, Invocation, Selection, TestResult
-from pytest_execugraph.base.settings import SandboxSettings
+from pytest_execugraph.base.settings import SandboxSettings, Settings
 from pytest_execugraph.base.verdict import TestRun, TraceEvent
 from pytest_execugraph.evaluator import checks, feedback
 from pytest_execugraph.evaluator.caught_errors import with_caught_errors
 from pytest_execugraph.evaluator.checks.context import CheckContext
+from pytest_execugraph.evaluator.commands import TeamCommands
 from pytest_execugraph.evaluator.obstacles import find_obstacle, with_stand_ins
 from pytest_execugraph.evaluator.probe.coverage import coverage_of
 from pytest_execugraph.evaluator.probe.project_lines import ProjectLines, disturbed_tests
@@ -169,6 +170,10 @@ class Evaluator:
     def regression_search(self, baseline: Mapping[str, TestResult]) -> RegressionSearch:
         """Return the check that a fix breaks no other test. One serves all problems of a run."""
         return RegressionSearch(self._sandbox, self._settings.timeout, baseline)
+
+    def team_commands(self, settings: Settings) -> TeamCommands:
+        """Return the commands that the settings name. They serve all problems of a run."""
+        return TeamCommands(self._sandbox, settings)
 
     def trace(self, candidate: Candidate, test: str) -> tuple[TraceEvent, ...]:
         """Return the first and last synthesized lines that one test runs, with their variables."""

@@ -32,14 +32,14 @@ def rescore(before: Report, source: str, args: Sequence[str]) -> tuple[Report, s
     if before.setup.fix:
         has_targets = any(arg.startswith("--synth-target") for arg in args)
         args = [*args, *([] if has_targets else ["--synth-fix"])]
-        found_as = pair_by_tests(stored, _replay({}, args, fix=True).problems)
+        found_as = pair_by_tests(stored, _replay({}, args).problems)
     # A replay file has one queue for each problem, so each trial needs a run of its own.
     runs = {}
     today: dict[tuple[str, int], ProblemRecord] = {}
     for trial in sorted({record.trial for record in stored}):
         records = [r for r in stored if r.trial == trial and r.id in found_as]
         replies = {found_as[r.id]: _candidates(r, fix=before.setup.fix) for r in records}
-        runs[trial] = _replay(replies, args, fix=before.setup.fix)
+        runs[trial] = _replay(replies, args)
         old_ids = pair_by_tests(runs[trial].problems, stored) if before.setup.fix else {}
         today |= {(old_ids.get(r.id, r.id), trial): r for r in runs[trial].problems}
     found = dict.fromkeys(p for p, _ in today if all((p, trial) in today for trial in runs))
@@ -72,9 +72,7 @@ def _candidates(record: ProblemRecord, *, fix: bool = False) -> list[str | None]
     return [*(codes or [record.code]), *([record.diff] if fix and record.diff else [])]
 
 
-def _replay(
-    candidates: Mapping[str, list[str | None]], args: Sequence[str], *, fix: bool
-) -> Report:
+def _replay(candidates: Mapping[str, list[str | None]], args: Sequence[str]) -> Report:
     """Run pytest with each problem's candidates for the model's replies."""
     lines = []
     for problem, codes in candidates.items():
@@ -87,13 +85,11 @@ def _replay(
         replies.write_text("".join(lines), "utf-8")
         options = {
             "synth_model": f"replay:{replies}",
-            "synth_workflow": "best-of-n",  # each candidate stands alone, not on the one before
+            "synth_rescoring": True,  # best-of-n, with the project's check agents and no others
             "synth_retries": str(max(map(len, candidates.values()), default=1) - 1),
             # The project's own settings for these are taken back.
             **dict.fromkeys(("synth_budget", "synth_run_budget", "synth_trials"), ""),
-            **{f"synth_{key}": [] for key in ("with", "without", "agent_models")},
-            # These would find fixes of their own.
-            **({"synth_without": ["mutator", "resampler"]} if fix else {}),
+            "synth_agent_models": [],
         }
         return launch.run(launch.Launch(directory=Path.cwd(), args=args, options=options))
 

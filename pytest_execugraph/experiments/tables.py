@@ -66,6 +66,8 @@ def _caveats(report: Report) -> Iterator[str]:
         yield "the replies were replayed from a file, so this run measures no model."
     if unfinished := dict.fromkeys(p.id for p in report.problems if p.status == "error"):
         yield f"unfinished, and left out, not counted as missed: {listing(unfinished)}."
+    if refused := report.summary.outcomes.get("check_failed"):
+        yield f"{count(refused, 'attempt')} passed the tests, but ended as `check_failed`."
     if reused := sum(problem.reused for problem in report.problems):
         yield (
             f"{count(reused, 'stored solution')} reused, which flatters the rate and the cost."

@@ -5,7 +5,7 @@ import functools
 import sys
 import tempfile
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
@@ -13,12 +13,16 @@ from pytest_execugraph.base.errors import SandboxError
 from pytest_execugraph.base.problem import Edit
 from pytest_execugraph.base.runs import Invocation, Selection
 from pytest_execugraph.base.settings import SandboxSettings
+from pytest_execugraph.sandbox import commands
+from pytest_execugraph.sandbox.commands import CommandRequest, CommandResult
 from pytest_execugraph.sandbox.confinement.levels import detect_confinement
 from pytest_execugraph.sandbox.confinement.rules import env_files, rules_for
 from pytest_execugraph.sandbox.environment.mentions import read_mentions
 from pytest_execugraph.sandbox.environment.secrets import ProjectSecrets
 from pytest_execugraph.sandbox.environment.variables import child_environment, withheld
 from pytest_execugraph.sandbox.files import scratch
+from pytest_execugraph.sandbox.files.command_caches import cache_for
+from pytest_execugraph.sandbox.files.command_copy import CommandCopy
 from pytest_execugraph.sandbox.files.mirror import Mirror, write_candidate
 from pytest_execugraph.sandbox.files.relocation import relocate, relocate_inside
 from pytest_execugraph.sandbox.processes.launchers import Launcher, default_launcher
@@ -56,6 +60,7 @@ class Sandbox:
         self._pool_keys: dict[int, object] = {}
         self._pool = ServerPool.current
         self._mirror: Mirror | None = None
+        self._command_copy: CommandCopy | None = None
         self._withheld = withheld(settings.shell_variables, settings.environment)
         self._read_mentions = functools.cache(read_mentions)
         self._lock = threading.RLock()
@@ -71,34 +76,47 @@ class Sandbox:
 
     def run(self, request: RunRequest) -> RunLog:
         """Run pytest in a new child, and return its log. Raises ``SandboxError`` if it cannot."""
-        with self._lock:
-            can_mount = self._rules.level == "landlock+namespaces"
-            launcher = self.prepare(request.hash_seed)
-            folder = launcher.folder
-            try:
-                launcher.wait_until_ready()
-                mounted = can_mount and all(edit.module.path.is_file() for edit in request.edits)
-                mirror = None if mounted else self._mirror_in(folder)
-                with mirror.holding(request.edits) if mirror else contextlib.nullcontext():
-                    job = self._write_job(request, folder, str(mirror.folder) if mirror else "")
-                    ending, status = launcher.run(job)
-                    log = read_run_log(folder, job, ending, status, self._secrets.redactor.redact)
-                scratch.empty(folder, keep_mirror=self._holds_mirror(folder))
-            except BaseException as error:
-                self._stop(request.hash_seed)
-                if isinstance(error, OSError):
-                    raise _scratch_error(error) from error
-                raise
-            for node in log.nodes:
-                self._secrets.note_what_was_missed(node, self._read_mentions)
-            return log
+        can_mount = self._rules.level == "landlock+namespaces"
+        with self._using(request.hash_seed) as launcher:
+            mounted = can_mount and all(edit.module.path.is_file() for edit in request.edits)
+            mirror = None if mounted else self._mirror_in(launcher.folder)
+            with mirror.holding(request.edits) if mirror else contextlib.nullcontext():
+                job = self._job_for(request, launcher.folder, str(mirror.folder) if mirror else "")
+                log = self._run_job(job, launcher)
+        for node in log.nodes:
+            self._secrets.note_what_was_missed(node, self._read_mentions)
+        return log
+
+    def run_command(self, request: CommandRequest) -> CommandResult:
+        """Run a command on a copy of the project. Raises ``SandboxError`` as ``run`` does."""
+        run = RunRequest(edits=(), selection=Selection(tests=()), timeout=request.timeout)
+        with self._using(run.hash_seed) as launcher:
+            folder, copy = launcher.folder, self._command_copy_in(launcher.folder)
+            caching = cache_for(repr(request.command.words), folder.commands, request.caches)
+            with caching as cache, copy.lent(request.edits) as contents:
+                job = self._job_for(run, folder, str(copy.folder))
+                job = commands.as_command_job(job, request, self.root, folder, cache)
+                log = self._run_job(job, launcher)
+            if log.ending == "lost":
+                raise SandboxError(f"The sandbox's server ended during `{request.command.name}`.")
+            output, is_cut = commands.output_of(job, folder, self.root)
+        return CommandResult(
+            status=log.command_status if log.ending == "exited" else None,
+            start_error=log.command_error,
+            output=self._secrets.redactor.redact(output),
+            is_cut=is_cut,
+            contents=contents,
+        )
 
     def refresh(self) -> None:
         """Have the next run see the project's files as they are now, even in a mirror."""
         with self._lock:
             mirror, self._mirror = self._mirror, None
             if mirror:
-                scratch.empty(ScratchFolder(mirror.folder.parent))
+                scratch.remove(ScratchFolder(mirror.folder))
+            copy, self._command_copy = self._command_copy, None
+            if copy:
+                scratch.remove(ScratchFolder(copy.folder.parent))
             self._read_mentions.cache_clear()
 
     def close(self) -> None:
@@ -117,6 +135,35 @@ class Sandbox:
     def _secrets(self) -> ProjectSecrets:
         return ProjectSecrets(env_files(self.root), self._rules.masked, self._settings.environment)
 
+    @contextlib.contextmanager
+    def _using(self, hash_seed: int) -> Iterator[Launcher]:
+        """Yield a server that is ready for one run, and clear its folder afterwards."""
+        with self._lock:
+            launcher = self.prepare(hash_seed)
+            try:
+                launcher.wait_until_ready()
+                yield launcher
+                scratch.empty(launcher.folder, [launcher.folder.mirror, launcher.folder.commands])
+            except BaseException as error:
+                self._stop(hash_seed)
+                if isinstance(error, OSError):
+                    raise _scratch_error(error) from error
+                raise
+
+    def _run_job(self, job: ChildJob, launcher: Launcher) -> RunLog:
+        job.save(launcher.folder)
+        ending, status = launcher.run(job)
+        return read_run_log(launcher.folder, job, ending, status, self._secrets.redactor.redact)
+
+    def _command_copy_in(self, folder: ScratchFolder) -> CommandCopy:
+        """Return the commands' copy of the project, made anew if one of them has changed it."""
+        copy = self._command_copy
+        if not (copy and copy.is_intact):
+            scratch.remove(ScratchFolder(place := folder.commands / "project"))
+            folder.commands.mkdir(exist_ok=True)
+            copy = self._command_copy = CommandCopy(place, self.root, self._secrets.env_files)
+        return copy
+
     def _mirror_in(self, folder: ScratchFolder) -> Mirror:
         """Return the mirror, making it in ``folder`` if there is none yet.
 
@@ -126,9 +173,6 @@ class Sandbox:
             linked = [*self._rules.writable, *self._secrets.env_files]
             self._mirror = Mirror(folder.mirror, self.root, linked)
         return self._mirror
-
-    def _holds_mirror(self, folder: ScratchFolder) -> bool:
-        return self._mirror is not None and self._mirror.folder == folder.mirror
 
     def _launch(self, hash_seed: int) -> Launcher:
         """Return a server from the pool, or else a new one."""
@@ -156,8 +200,10 @@ class Sandbox:
 
     def _stop(self, hash_seed: int) -> None:
         if launcher := self._launchers.pop(hash_seed, None):
-            if self._holds_mirror(launcher.folder):
+            if self._mirror and self._mirror.folder == launcher.folder.mirror:
                 self._mirror = None
+            if self._command_copy and self._command_copy.folder.parent == launcher.folder.commands:
+                self._command_copy = None
             discard(launcher)
 
     def _return_to(self, pool: ServerPool) -> None:
@@ -165,7 +211,7 @@ class Sandbox:
         if not self._lock.acquire(blocking=False):
             return
         try:
-            # This removes the mirror, the only thing that a folder keeps between runs.
+            # This removes all that a folder keeps between runs.
             self.refresh()
             while self._launchers:
                 hash_seed, launcher = self._launchers.popitem()
@@ -173,7 +219,7 @@ class Sandbox:
         finally:
             self._lock.release()
 
-    def _write_job(self, request: RunRequest, folder: ScratchFolder, mirror: str) -> ChildJob:
+    def _job_for(self, request: RunRequest, folder: ScratchFolder, mirror: str) -> ChildJob:
         """Fill the scratch folder for one run. ``mirror`` is empty if the edits are mounted."""
         invocation, rules = self._invocation, self._rules
         opened = (*self._settings.readable, *self._settings.writable)
@@ -181,7 +227,7 @@ class Sandbox:
         scratch.link_into_home(folder, [p for p in opened if not p.is_relative_to(self.root)])
         # A writable folder that holds the candidate is a copy in the mirror, and no link.
         writable = [*rules.writable, *(relocate(path, mirror) for path in rules.writable)]
-        job = ChildJob(
+        return ChildJob(
             **{option.name: getattr(request, option.name) for option in fields(RunOptions)},
             mirror=mirror,
             root=relocate(str(self.root), mirror),
@@ -200,8 +246,6 @@ class Sandbox:
                 mounts={} if mirror else _write_mounts(request.edits, folder),
             ),
         )
-        job.save(folder)
-        return job
 
 
 def _write_mounts(edits: Sequence[Edit], folder: ScratchFolder) -> dict[str, str]:

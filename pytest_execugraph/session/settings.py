@@ -12,6 +12,7 @@ from typing import Any, get_args
 
 import pytest
 
+from pytest_execugraph.base.commands import Command
 from pytest_execugraph.base.errors import UsageError
 from pytest_execugraph.base.options import Option, declared_options
 from pytest_execugraph.base.settings import SandboxSettings, Settings
@@ -46,6 +47,7 @@ def read_settings(config: pytest.Config) -> Settings:
         **given[Settings],
         sandbox=SandboxSettings(**given[SandboxSettings], shell_variables=shell_variables),
         store_in=config.getoption("synth_store_in", None),
+        rescoring=config.getoption("synth_rescoring", False),
     )
     if config.option.synth_target and not settings.targets:
         raise UsageError("--synth-target is empty; write --synth-target pkg.module[:name]")
@@ -99,6 +101,8 @@ class _OptionReader:
             return self._model()
         if option.attribute == "agent_models":
             return self._agent_models()
+        if option.attribute in ("checks", "format"):
+            return self._commands()
         if kind == tuple[Path, ...]:
             return tuple(map(self._path, self._lines()))
         if kind == tuple[str, ...]:
@@ -132,6 +136,19 @@ class _OptionReader:
                 raise UsageError(f"synth_agent_models takes lines of AGENT = SPEC, not {line!r}")
             models[agent] = self._anchored(spec)
         return models
+
+    def _commands(self) -> tuple[str, ...] | str | None:
+        """Return the lines as they are, since quotes and commas mean something in a command."""
+        raw = self._raw()
+        lines = map(str, raw) if self._option.is_list else str(raw).splitlines()
+        commands = tuple(filter(None, map(str.strip, lines)))
+        for line in commands:
+            Command.parse(self._label, line)
+        if self._option.is_list:
+            return commands
+        if len(commands) > 1:
+            raise UsageError(f"{self._label} takes one command. Join several with sh -c")
+        return commands[0] if commands else None
 
     def _anchored(self, spec: str) -> str:
         """Make a model file that the ini file names relative to the root, wherever pytest runs."""

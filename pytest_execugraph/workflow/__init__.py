@@ -14,6 +14,7 @@
 - ``near_misses``: the single edits that a failed attempt is tried with.
 - ``fixing/``: the cheap ways to a fix, and what keeps its diff small and safe.
 - ``evaluation``: the time limit of each attempt.
+- ``team_checks``: the formatter before the tests, and the commands and agents after a pass.
 - ``rewrites`` and ``hardcoding``: whether code that passes is better, or suspicious.
 
 Importing langgraph takes seconds, so only ``graph`` does, and it is imported when first needed.

@@ -178,5 +178,7 @@ class Completion:
 def _fails_less(this: Evaluation, that: Evaluation) -> bool:
     """Return True if the first of two evaluations passes, or has fewer failing tests."""
     these, those = (each.verdict.total - each.verdict.passed for each in (this, that))
+    if this.tests_pass and not that.tests_pass:
+        return True
     # A candidate that was refused before any run has no tests to count.
     return this.verdict.outcome == "passed" or 0 < these < those

@@ -7,7 +7,7 @@ program that was seen before is not run again.
 import ast
 from dataclasses import replace
 
-from pytest_execugraph.base.problem import Candidate, is_fix
+from pytest_execugraph.base.problem import Candidate, Edit, is_fix
 from pytest_execugraph.base.runs import Evaluation
 from pytest_execugraph.source.syntax import parse
 from pytest_execugraph.source.text.encoding import decode
@@ -22,14 +22,17 @@ class AttemptEvaluator:
 
     def __init__(self, job: Job) -> None:
         self._job = job
-        self._known: dict[str, Evaluation] = {}  # by fingerprint
+        self._known: dict[str, tuple[tuple[Edit, ...], Evaluation]] = {}  # by fingerprint
         self._postponed: list[int] = []  # the attempts that had only the short timeout
         self._slowest = job.slowest_test
 
     def recall(self, candidate: Candidate) -> Evaluation | None:
         """Return the evaluation of the same program, if it has had one."""
-        known = self._known.get(program_of(candidate))
-        return known and replace(known, verdict=replace(known.verdict, seconds=0.0))
+        edits, known = self._known.get(program_of(candidate), ((), None))
+        # To a linter, comments and layout make all the difference.
+        if known is None or (known.tests_pass and edits != candidate.edits):
+            return None
+        return replace(known, verdict=replace(known.verdict, seconds=0.0))
 
     def has_run(self, program: str) -> bool:
         """Return True if the program with this fingerprint has had an evaluation."""
@@ -82,7 +85,7 @@ class AttemptEvaluator:
         if evaluation.verdict.outcome != "timeout":
             taken = sum(result.seconds for result in evaluation.results.values())
             self._slowest = max(self._slowest, taken)
-        self._known[program_of(candidate)] = evaluation
+        self._known[program_of(candidate)] = candidate.edits, evaluation
         return evaluation
 
 

@@ -32,7 +32,8 @@ _LEGACY_TRACING = ("LANGCHAIN_TRACING", "LANGCHAIN_HANDLER")
 def compile_graph(workflow: ResolvedWorkflow) -> Graph:
     """Return the graph: mend, plan, generate, review, evaluate, and then retry or finish.
 
-    A stage without agents has no node, and only the edges that can be taken are drawn.
+    A stage without agents has no node, and only the edges that can be taken are drawn. Check
+    agents have none either: they are part of every verdict, within the graph or outside it.
     """
     graph = StateGraph(State, context_schema=_Context)
 
@@ -127,7 +128,8 @@ def run_graph(workflow: ResolvedWorkflow, steps: Steps) -> None:
     most_steps = (workflow.candidates + 2) * (len(workflow.agents) + 2)
     graph = compile_graph(workflow)
     with _untraced(), closing(steps):
-        graph.invoke(State(), {"recursion_limit": most_steps}, context=_Context(steps))
+        if (state := steps.first_state()).move:
+            graph.invoke(state, {"recursion_limit": most_steps}, context=_Context(steps))
 
 
 def mermaid(workflow: ResolvedWorkflow) -> str:

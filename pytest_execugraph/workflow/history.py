@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from pytest_execugraph.base.errors import SandboxError
@@ -27,6 +27,13 @@ class HistoryEntry:
     repeated: bool = False
     waits: bool = False
     single_edits: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        # Code that has passed keeps the bytes that were judged. Its patch alone would give the
+        # unformatted ones, each time that the proposal is rearranged.
+        if self.proposal and (edits := self.evaluation.formatted):
+            candidate = replace(self.proposal.candidate, edits=edits)
+            object.__setattr__(self, "proposal", replace(self.proposal, candidate=candidate))
 
     @property
     def candidate(self) -> Candidate | None:

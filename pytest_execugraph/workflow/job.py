@@ -5,7 +5,9 @@ import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from statistics import median
+from typing import TYPE_CHECKING
 
 from pytest_execugraph.backends import Connection
 from pytest_execugraph.base.problem import Candidate, Edit, Target, is_fix
@@ -24,6 +26,9 @@ from pytest_execugraph.workflow.fixing.regressions import RegressionCheck
 from pytest_execugraph.workflow.history import History, HistoryEntry
 from pytest_execugraph.workflow.resolution import ResolvedWorkflow
 from pytest_execugraph.workflow.shared_solutions import SharedSolutions
+
+if TYPE_CHECKING:
+    from pytest_execugraph.workflow.team_checks import TeamChecks
 
 _SEEDS_PER_TRIAL = 100_003
 _NEIGHBOURS_SHOWN = 3
@@ -49,6 +54,8 @@ class Job:
     background: Patch = ()
     # Code for some of this part's targets, with which its first attempt starts.
     begun: Proposal | None = None
+    # The team's checks wait for the whole: they would also object to what other parts have to do.
+    defers_checks: bool = False
     # Each test's result before this part, with the targets that it called.
     results: Mapping[str, TestResult]
     # The targets that failing tests have run into, and those on which the retries were spent.
@@ -69,6 +76,7 @@ class Job:
     connections: Mapping[str, Connection]
     evaluator: Evaluator
     regressions: RegressionCheck
+    checks: "TeamChecks"
     # In seconds, against the stubs.
     slowest_test: float
     record: ProblemRecord
@@ -82,7 +90,8 @@ class Job:
     _part_started_after: float = 0.0
     _earlier_entries: list[HistoryEntry] = field(default_factory=list)
     _shown: Mapping[Target, str] = field(default_factory=dict)
-    _running: Step | None = None
+    # The steps that have not ended. A check's is within another.
+    _running: list[Step] = field(default_factory=list)
 
     @property
     def seed(self) -> int:
@@ -94,7 +103,9 @@ class Job:
 
     @property
     def seconds_left(self) -> float:
-        """The time for the part in hand."""
+        """The time for the part in hand. A check is not cut short, which would look like a yes."""
+        if self._running and self._running[-1].stage == "check":
+            return math.inf
         end = self._part_started_after + (self.settings.budget or math.inf)
         return min(end, self.allowance) - self.seconds_spent
 
@@ -121,6 +132,7 @@ class Job:
         self._earlier_entries, self.history = self.entries, self.history.next_part()
         self._part_started_after = self.seconds_spent
         self.discovered, self.background, self.begun = part, draft.patch if draft else (), None
+        self.defers_checks = False
         self._shown = self._neighbours(draft) if draft else {}
         self._rebuild_context()
 
@@ -188,22 +200,24 @@ class Job:
 
     @contextmanager
     def step(self, agent: str, stage: str) -> Iterator[Step]:
-        """Time the block as one step of the record."""
-        step = self._running = Step(agent=agent, stage=stage)
+        """Time the block as one step of the record, less the time of any steps within it."""
+        step = Step(agent=agent, stage=stage)
         self.record.steps.append(step)
+        self._running.append(step)
         self.status(agent)
-        before = self.seconds_spent
+        before, count = self.seconds_spent, len(self.record.steps)
         try:
             yield step
         finally:
-            step.seconds = round(self.seconds_spent - before, 3)
+            within = sum(inner.seconds for inner in self.record.steps[count:])
+            step.seconds = round(max(self.seconds_spent - before - within, 0.0), 3)
             self.record.add(step)
-            self._running = None
+            self._running.pop()
 
     def charge(self, step: Step, cost: Cost) -> None:
         """Add a cost to a step. One that is over has been summed up, so the total grows too."""
         step.add(cost)
-        if step is not self._running:
+        if not any(step is running for running in self._running):
             self.record.add(cost)
 
     def evaluate(self, proposal: Proposal, timeout: float | None = None) -> HistoryEntry:
@@ -214,9 +228,14 @@ class Job:
     def judge(
         self, candidate: Candidate, timeout: float | None, trace_above: int = 0
     ) -> Evaluation:
-        """Return a candidate's verdict. A fix passes only if it breaks no other test either."""
+        """Return a candidate's verdict, from the visible tests and the team's checks."""
         if self.is_fix and (refused := refusal(self.findings, candidate)):
             return refused
+        run_tests = partial(self._test, timeout=timeout, trace_above=trace_above)
+        return self.checks.judge(self, candidate, run_tests)
+
+    def _test(self, candidate: Candidate, timeout: float | None, trace_above: int) -> Evaluation:
+        """Run the visible tests. A fix passes only if it breaks no other test either."""
         visible = self.discovered.visible
         evaluation = self.evaluator.evaluate(candidate, visible, timeout, trace_above)
         if self.is_fix and evaluation.verdict.outcome == "passed":

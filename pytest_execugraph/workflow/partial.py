@@ -1,22 +1,25 @@
 """The part of a failed candidate that may be written on its own."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from pytest_execugraph.base.errors import UnusableReplyError
-from pytest_execugraph.base.runs import Evaluation, Selection, TestResult
+from pytest_execugraph.base.runs import Selection, TestResult
 from pytest_execugraph.editing import Proposal
+from pytest_execugraph.workflow.history import HistoryEntry
 from pytest_execugraph.workflow.job import Job
 from pytest_execugraph.workflow.standing import Standing
 
 
 def working_part(
     job: Job, proposal: Proposal, results: Mapping[str, TestResult]
-) -> tuple[Proposal, Evaluation] | None:
+) -> HistoryEntry | None:
     """Return the targets whose own tests all pass while the others are stubs, if there are any.
 
     ``results`` are the proposal's own. The new evaluation has a result for every test of the
-    problem, and a verdict on those that pass.
+    problem, and a verdict on those that pass. Targets that a check refuses are left out.
     """
     whole = job.whole
     job.hanging.update(test for test, result in results.items() if result.timed_out)
@@ -39,7 +42,11 @@ def working_part(
         return None
     passing = tuple(standing.passing)
     selection = Selection(tests=passing, must_pass=frozenset(passing), holdouts="with")
-    evaluation = job.evaluator.evaluate(proposal.candidate, selection)
+    run_tests = partial(job.evaluator.evaluate, selection=selection)
+    evaluation = job.checks.judge(job, proposal.candidate, run_tests)
+    if evaluation.refused and evaluation.refused < proposal.written:
+        with suppress(UnusableReplyError):
+            return working_part(job, proposal.without(evaluation.refused), results)
     if evaluation.verdict.outcome != "passed":
         return None
-    return proposal, replace(evaluation, results={**results, **evaluation.results})
+    return HistoryEntry(proposal, replace(evaluation, results={**results, **evaluation.results}))

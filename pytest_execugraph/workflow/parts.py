@@ -84,14 +84,35 @@ class PartSolver:
             standing = self._solve_part(standing)
         if not self._draft:
             return job.history.best
-        if (last := job.history.solution) and last.candidate:
+        if (last := job.history.solution) and last.proposal and not job.checks.can_refuse:
             had_all_tests = standing.results.keys() <= last.evaluation.results.keys()
-            if had_all_tests and last.candidate.edits == self._draft.candidate.edits:
+            if (
+                had_all_tests
+                and last.proposal.whole().candidate.edits == self._draft.candidate.edits
+            ):
                 return replace(last, proposal=self._draft)
+        return self._judge_whole(self._draft, standing)
+
+    def _judge_whole(self, draft: Proposal, standing: Standing | None = None) -> HistoryEntry:
+        """Return the verdict on a draft. Given its ``standing``, a check's refusal is retried."""
+        job = self._job
         job.begin(job.whole, None)
         with job.step(EVALUATOR, "evaluate"):
-            job.history.add(entry := job.evaluate(self._draft))
-        return entry
+            entry = job.evaluate(draft)
+            is_retried = entry.verdict.outcome == "check_failed" and job.workflow.retries > 0
+            if not (standing and is_retried and job.seconds_spent < job.allowance):
+                job.history.add(entry)
+                return entry
+            # The refused targets become a last part, whose first attempt this is.
+            targets = set(entry.evaluation.refused or draft.written)
+            tests = [test for test in standing.passing if standing.ran(test) & targets]
+            part = job.findings.narrowed(job.whole, targets, tests or job.whole.problem.tests, {})
+            job.begin(replace(part, visible=job.whole.visible), draft)
+            refused = draft.moved_to(part.problem.modules, draft.patch)
+            job.history.add(replace(entry, proposal=refused))
+        self._run_graph()
+        self._adopt(job.history.solution)
+        return self._judge_whole(self._draft or draft)
 
     def _is_unsure(self) -> bool:
         """Return True if the problem's missing names may only look so.
@@ -233,3 +254,4 @@ class PartSolver:
             if test in own or (result.status == "passed" and result.touched & targets):
                 judges[test] = result
         job.begin(job.findings.narrowed(job.whole, targets, tests, judges), self._draft)
+        job.defers_checks = True

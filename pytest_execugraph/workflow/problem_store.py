@@ -21,10 +21,10 @@ class ProblemStore:
         self._job, self._store = job, store
         self.has_draft = False
         models = []
-        # These take no part in a stub's solution, so its key is the same with them and without.
-        menders = {agent.name for agent in job.workflow.stage("mend")}
+        # These write nothing of a stub's solution, so its key is the same with them and without.
+        others = {agent.name for agent in job.workflow.agents if agent.stage in ("mend", "check")}
         for agent, model in job.connections.items():
-            if agent in menders:
+            if agent in others:
                 continue
             # Recorded replies are the model, so a solution from before an edit is not reused.
             is_replay = model.spec.startswith("replay:")

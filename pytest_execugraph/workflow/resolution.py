@@ -60,6 +60,10 @@ def resolve_workflow(settings: Settings, catalog: Catalog) -> ResolvedWorkflow:
         if name not in agents:
             raise UsageError(f"unknown agent {name!r}. Choose from: {', '.join(sorted(agents))}")
     chosen = [agents[n] for n in dict.fromkeys(wanted) if n not in settings.without_agents]
+    if settings.rescoring:
+        # Each candidate stands alone, and no agent may find a fix of its own.
+        workflow = workflows["best-of-n"]
+        chosen = [agents["generator"], *(agent for agent in chosen if agent.stage == "check")]
     if not any(agent.stage == "generate" for agent in chosen):
         raise UsageError("without the generator, --synth-with must add another generate agent")
     chosen.sort(key=lambda agent: (STAGES.index(agent.stage), agent.order))

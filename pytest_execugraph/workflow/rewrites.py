@@ -28,10 +28,15 @@ def judge_rewrite(
         return solution, False, "it is the same code"
     entry = job.evaluate(rewrite)
     if not entry.passed:
-        return entry, False, "it fails the tests"
+        return (
+            entry,
+            False,
+            "it fails a check" if entry.evaluation.tests_pass else "it fails the tests",
+        )
+    assert entry.candidate
     if job.is_fix:
         # The code around a bug is the user's, and stays as it is however it could be improved.
-        old, new = _changed_lines(solution.candidate), _changed_lines(rewrite.candidate)
+        old, new = _changed_lines(solution.candidate), _changed_lines(entry.candidate)
         return entry, new < old, f"it changes {count(new, 'line')}, and the fix {old}"
     time = partial(job.evaluator.time, selection=job.discovered.visible)
     return entry, *weigh(solution.candidate, rewrite.candidate, time)

@@ -235,7 +235,8 @@ class Solver:
         job.status("looking for targets that work")
         if not (found := working_part(job, best.proposal, best.evaluation.results)):
             return None
-        proposal, evaluation = found
+        proposal, evaluation = found.proposal, found.evaluation
+        assert proposal
         self._store.save_draft(proposal)
         partial = self._accept(proposal, evaluation.results)
         if not job.settings.partial:

@@ -47,6 +47,14 @@ class Steps:
     def close(self) -> None:
         self._samples.abandon()
 
+    def first_state(self) -> State:
+        """Return the state to start from. A part may begin with an attempt that has failed."""
+        if not self.history.entries:
+            return State()
+        entry = self.history.entries[-1]
+        state = State(generated=1, proposal=entry.proposal, verdict=entry.verdict)
+        return replace(state, move=self._choose(state))
+
     def mend(self, state: State, agent: Agent) -> Update:
         """Let an agent try a cheap fix. One that fails is no attempt, and uses up no retry."""
         job = self._job

@@ -11,9 +11,14 @@ INI = """
     addopts = --synth-write --synth-report=mine.md --junitxml=mine.xml
     synth_model = missing:model
     synth_agent_models = generator = missing:model
-    synth_with = planner
+    synth_with = planner, no-fours
     synth_trials = 5
     synth_baseline = missing.json
+"""
+CHECK = """
+from pytest_execugraph import Agent
+def pytest_execugraph_agents():
+    return [Agent("no-fours", "check", lambda turn: "No." * ("4" in turn.candidate.code))]
 """
 
 
@@ -29,7 +34,7 @@ def row(name, status, *values, final=None, trial=1):
 
 
 def test_stored_candidates_meet_todays_tests(execugraph, command):
-    project = {"pytest.ini": INI}
+    project = {"pytest.ini": INI, "conftest.py": CHECK}
     for name in NAMES:
         project[f"{name}.py"] = f"def {name}(): ..."
         project[f"test_{name}.py"] = f"import {name}\ndef test_it(): assert {name}.{name}() == 1"
@@ -37,7 +42,7 @@ def test_stored_candidates_meet_todays_tests(execugraph, command):
     rows = [
         row("first", "unsolved", None, 1, 3),
         row("first", "solved", 1, final=2, trial=2),
-        row("second", "solved", 1),
+        row("second", "solved", "4 - 3", 1),
         row("silent", "unsolved", None),
         row("cut", "error"),
         row("unselected", "solved", 1),
@@ -50,7 +55,7 @@ def test_stored_candidates_meet_todays_tests(execugraph, command):
     assert [(p.id, p.trial, p.status, [a.outcome for a in p.attempts]) for p in new.problems] == [
         ("first", 1, "solved", ["syntax", "passed"]),
         ("first", 2, "unsolved", ["wrong_answer"]),
-        ("second", 1, "solved", ["passed"]),
+        ("second", 1, "solved", ["check_failed", "passed"]),
         ("silent", 1, "unsolved", ["syntax"]),
         ("cut", 1, "error", []),
     ]

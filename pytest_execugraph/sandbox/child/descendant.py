@@ -1,4 +1,4 @@
-"""Sets up an interpreter that a test has started, from ``sitecustomize``."""
+"""Sets up an interpreter that a test or a command has started, from ``sitecustomize``."""
 
 import importlib.util
 import os
@@ -25,7 +25,8 @@ def main(path: str) -> None:
     origins = CodeOrigins(job)
     if job.mirror:
         mirror_imports.move_into(job.mirror, job.root)
-    hidden_inputs.watch(job, origins, events)
+    if not job.command:
+        hidden_inputs.watch(job, origins, events)
     if "calls" in job.instruments:
         import_hooks.rewrite_on_compile(origins, CallTracker(events).rewrite)
     is_instrumented = "calls" in job.instruments and origins.module_at(sys.argv[0]) is not None

@@ -11,6 +11,7 @@ from typing import NoReturn
 import pytest
 
 from pytest_execugraph.sandbox.child import mirror_imports
+from pytest_execugraph.sandbox.child.command import run_command
 from pytest_execugraph.sandbox.child.failures.explainer import FailureExplainer
 from pytest_execugraph.sandbox.child.failures.violations import ViolationWatcher
 from pytest_execugraph.sandbox.child.instruments import hidden_inputs, import_hooks
@@ -50,7 +51,10 @@ def main(path: str) -> NoReturn:
         enforce(job.rules, folder, (job.timeout + START_UP_SECONDS) * tests)
         _enter_project(job, folder)
         events.send("confined")
-        _run_pytest(job, folder, events, output)
+        if job.command:
+            run_command(job.command, job.timeout, events)
+        else:
+            _run_pytest(job, folder, events, output)
     except BaseException:
         traceback.print_exc()
     finally:

@@ -52,16 +52,19 @@ class Mirror:
     def holding(self, edits: Sequence[Edit]) -> Iterator[None]:
         """Put the edits' bytes in place of their files, and afterwards put those back."""
         with contextlib.ExitStack() as undo:
-            for edit in edits:
-                real = edit.module.path.resolve()
-                self._open_up(real.parent)
-                self._make_folders(self.locate(real.parent), undo)
-                copy = self.locate(real)
-                with _writable(copy.parent):
-                    copy.unlink(missing_ok=True)
-                    write_candidate(edit, copy)
-                undo.callback(self._restore, real)
+            self._place(edits, undo)
             yield
+
+    def _place(self, edits: Sequence[Edit], undo: contextlib.ExitStack) -> None:
+        for edit in edits:
+            real = edit.module.path.resolve()
+            self._open_up(real.parent)
+            self._make_folders(self.locate(real.parent), undo)
+            copy = self.locate(real)
+            with _writable(copy.parent):
+                copy.unlink(missing_ok=True)
+                write_candidate(edit, copy)
+            undo.callback(self._restore, real)
 
     def _restore(self, real: Path) -> None:
         """Put a copy of the real file back in place of an edit, or nothing if it is new."""
@@ -103,8 +106,7 @@ class Mirror:
             target = mirrored / entry.name
             if entry.is_symlink():
                 self._copy_link(Path(entry.path), target)
-            elif entry.name.endswith(".pyc") and "-pytest-" in entry.name:
-                # pytest's cached bytecode names the real file, which would show in every report.
+            elif self._is_left_out(entry):
                 continue
             elif not (copy and self._copy_file(entry, target)):
                 target.symlink_to(entry.path)
@@ -114,6 +116,14 @@ class Mirror:
             self._entries_left -= len(entries)
             shutil.copymode(directory, mirrored)
         return subfolders
+
+    def _is_left_out(self, entry: os.DirEntry[str]) -> bool:
+        """pytest's cached bytecode names the real file, which would show in every report."""
+        return entry.name.endswith(".pyc") and "-pytest-" in entry.name
+
+    def _is_private(self, folder: os.DirEntry[str]) -> bool:
+        """Return True for a folder that, by its name, is some tool's own."""
+        return folder.name.startswith(".")
 
     def _copy_link(self, link: Path, target: Path) -> None:
         """Copy a symbolic link so that it stays inside the mirror."""
@@ -143,12 +153,14 @@ class Mirror:
         if not entry.is_dir() or entry.path in self._linked or entry.name in _TOOL_FOLDERS:
             return False
         # The temporary folder, and with it this mirror, may be inside the project.
-        if entry.name.startswith(".") or self.folder.is_relative_to(entry.path):
+        if self._is_private(entry) or self.folder.is_relative_to(entry.path):
             return False
-        if not os.access(entry.path, os.R_OK | os.X_OK):
-            return False
-        # A virtual environment, or one of conda's.
-        return not any(Path(entry.path, name).exists() for name in ("pyvenv.cfg", "conda-meta"))
+        return os.access(entry.path, os.R_OK | os.X_OK) and not is_environment(entry.path)
+
+
+def is_environment(folder: str) -> bool:
+    """Return True for a virtual environment, or one of conda's."""
+    return any(Path(folder, name).exists() for name in ("pyvenv.cfg", "conda-meta"))
 
 
 def write_candidate(edit: Edit, path: Path) -> None:

@@ -4,7 +4,7 @@ import contextlib
 import os
 import stat
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from pytest_execugraph.sandbox.processes.interpreter import PACKAGE
@@ -51,8 +51,8 @@ def link_into_home(folder: ScratchFolder, paths: Iterable[Path]) -> None:
                 link.symlink_to(path)
 
 
-def empty(folder: ScratchFolder, *, keep_mirror: bool = False) -> None:
-    """Remove all that is in a scratch folder.
+def empty(folder: ScratchFolder, keep: Collection[Path] = ()) -> None:
+    """Remove all that is in a scratch folder, but for the entries to ``keep``.
 
     Unlike ``shutil.rmtree``, this copes with unreadable folders and with any depth.
     """
@@ -63,7 +63,7 @@ def empty(folder: ScratchFolder, *, keep_mirror: bool = False) -> None:
         with contextlib.suppress(OSError):
             for entry in list(os.scandir(directory)):
                 path = Path(entry.path)
-                if keep_mirror and path == folder.mirror:
+                if path in keep:
                     continue
                 if entry.is_dir(follow_symlinks=False):
                     path.chmod(stat.S_IRWXU)

@@ -40,7 +40,7 @@ Instrument = Literal[
 
 
 class ScratchFolder:
-    """The paths in one launcher's scratch folder. All but the mirror is removed after every run."""
+    """The paths in a launcher's scratch folder. Only ``mirror`` and ``commands`` outlast a run."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -48,6 +48,8 @@ class ScratchFolder:
         # The files that are mounted over the project's, and the extra tests.
         self.sources = path / "sources"
         self.mirror = path / "mirror"
+        # The copy of the project on which the team's commands run, and their caches.
+        self.commands = path / "commands"
         # On the child's PYTHONPATH, for our sitecustomize.
         self.site = path / "site"
         # The tests' home and temporary folders.
@@ -110,6 +112,14 @@ class SuiteOptions:
 
 
 @dataclass(frozen=True, kw_only=True)
+class CommandOptions:
+    """Asks for a program to be run in the place of pytest. It may write to the folder ``cache``."""
+
+    words: Sequence[str]
+    cache: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class RunOptions:
     """How to run the tests: the part of a request that reaches the child unchanged."""
 
@@ -145,6 +155,7 @@ class ChildJob(RunOptions):
     withheld: Sequence[str]
     sources: list[ModuleFile]
     rules: ConfinementRules
+    command: CommandOptions | None = None
 
     def save(self, folder: ScratchFolder) -> None:
         folder.job.write_text(json.dumps(asdict(self)), "ascii")
@@ -154,5 +165,6 @@ class ChildJob(RunOptions):
         data = json.loads(folder.job.read_bytes())
         data["sources"] = [ModuleFile(**source) for source in data["sources"]]
         data["suite"] = data["suite"] and SuiteOptions(**data["suite"])
+        data["command"] = data["command"] and CommandOptions(**data["command"])
         data["screen"] = data["screen"] and ScreenOptions.from_json(data["screen"])
         return cls(**data | {"rules": ConfinementRules(**data["rules"])})

@@ -129,6 +129,9 @@ class RunLog:
     coverage: dict[str, ModuleCoverage] | None = None
     trace: list[TraceEvent] = field(default_factory=list)
     screened: list[Screened] = field(default_factory=list)
+    # If a command ran in the place of pytest: its exit status, or why it could not start.
+    command_status: int | None = None
+    command_error: str | None = None
 
     @property
     def current_node(self) -> NodeLog:
@@ -261,6 +264,10 @@ def _add_event(event: dict[str, Any], log: RunLog) -> None:
             log.trace.append(_read_step(step))
         case {"event": "screened", "result": result}:
             log.screened.append(Screened(**result))
+        case {"event": "not started", "cause": cause}:
+            log.command_error = cause
+        case {"event": "command ended", "status": status}:
+            log.command_status = status
         case {"event": "end"}:
             log.complete = True
 

@@ -33,6 +33,7 @@ from pytest_execugraph.workflow.job import Job
 from pytest_execugraph.workflow.resolution import ResolvedWorkflow, resolve_workflow
 from pytest_execugraph.workflow.shared_solutions import SharedSolutions, SolvedCode
 from pytest_execugraph.workflow.solver import Solution, Solver
+from pytest_execugraph.workflow.team_checks import TeamChecks
 
 
 class LocalSolver:
@@ -72,6 +73,8 @@ class LocalSolver:
         self._suite: WholeSuite | None = None
         self.models = ModelConnections(settings, options)
         self.evaluator = Evaluator(read_invocation(config, sys.path), settings.sandbox)
+        self.commands = self.evaluator.team_commands(settings)
+        self._has_tried_commands = False
 
     def hooks_for(self, discovered: DiscoveredProblem) -> Any:
         """Return the hooks of the plugins and conftests that apply to a problem's first test."""
@@ -117,6 +120,7 @@ class LocalSolver:
 
         findings = self.findings
         assert findings
+        self._try_out_commands(trial, findings, status)
 
         def progress(text: str) -> None:
             number = len(job.history.entries) + (0 if job.history.solution else 1)
@@ -138,6 +142,7 @@ class LocalSolver:
             regressions=RegressionCheck(
                 self._whole_suite, self.regression_search, settings.recheck
             ),
+            checks=TeamChecks(self.commands, workflow.stage("check")),
             slowest_test=max((result.seconds for result in before), default=0.0),
             record=record,
             status=progress,
@@ -160,6 +165,18 @@ class LocalSolver:
     def close(self) -> None:
         self.evaluator.close()
         self.models.close()
+
+    def _try_out_commands(
+        self, trial: Trial, findings: Findings, status: Callable[[str], None]
+    ) -> None:
+        """Raise ``UsageError`` if a command cannot start, before this process's first call."""
+        if self._has_tried_commands or not (self.commands.checks or self.commands.formatter):
+            return
+        status("running the team's commands on the unchanged source")
+        problems = (found.problem for found in findings.discovery.discovered_problems)
+        others = [module for problem in problems for module in problem.modules]
+        trial.record.warn(*self.commands.try_out(trial.discovered.problem.modules, others))
+        self._has_tried_commands = True
 
     def _check_for_obstacles(self, discovered: DiscoveredProblem, findings: Findings) -> None:
         """Raise ``ObstacleError`` if the tests cannot run whatever is written.
