@@ -1,6 +1,7 @@
 """The built-in agents. Like a plugin's, they use only the public API."""
 
 from pytest_execugraph.agents import (
+    auditor,
     explainer,
     explorer,
     generator,
@@ -20,4 +21,5 @@ BUILT_IN = (
     reviewer.AGENT,
     optimizer.AGENT,
     explainer.AGENT,
+    auditor.AGENT,
 )

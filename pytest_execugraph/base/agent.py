@@ -8,7 +8,9 @@ from pytest_execugraph.base.backend import Reply
 from pytest_execugraph.base.problem import Candidate, Problem
 from pytest_execugraph.base.verdict import Attempt, TestRun, TraceEvent, Verdict
 
-Stage = Literal["mend", "plan", "generate", "review", "check", "diagnose", "improve", "explain"]
+Stage = Literal[
+    "mend", "plan", "generate", "review", "check", "diagnose", "improve", "explain", "audit"
+]
 STAGES: tuple[Stage, ...] = get_args(Stage)
 
 
@@ -93,6 +95,9 @@ class Turn(Protocol):
     def try_tests(self, source: str) -> TestRun:
         """Run a test file against ``candidate`` in the sandbox, beside the visible tests."""
 
+    def audit(self) -> None:
+        """Report what the visible tests leave open in ``candidate``. Only for the audit stage."""
+
 
 @dataclass(frozen=True)
 class Agent:
@@ -101,7 +106,8 @@ class Agent:
     Plain text will do for either, and None means nothing to add. Within a stage, a lower
     ``order`` runs first; generate agents take turns instead. A mend agent runs once, before all
     others, and only for a fix. Its code becomes an attempt only if it passes. A check agent runs
-    after every pass, and its note refuses the candidate.
+    after every pass, and its note refuses the candidate. An audit agent runs once, on the code that
+    a problem ends with, be it new or stored, and can change nothing.
     """
 
     name: str

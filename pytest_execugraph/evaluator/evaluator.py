@@ -15,6 +15,7 @@ from pytest_execugraph.evaluator.checks.context import CheckContext
 from pytest_execugraph.evaluator.commands import TeamCommands
 from pytest_execugraph.evaluator.obstacles import find_obstacle, with_stand_ins
 from pytest_execugraph.evaluator.probe.coverage import coverage_of
+from pytest_execugraph.evaluator.probe.judged_run import JudgedRun
 from pytest_execugraph.evaluator.probe.project_lines import ProjectLines, disturbed_tests
 from pytest_execugraph.evaluator.probe.recorded_calls import recorded_calls
 from pytest_execugraph.evaluator.probe.results import Probe
@@ -151,7 +152,7 @@ class Evaluator:
         options: ScreenOptions,
         timeout: float,
     ) -> list[Screened]:
-        """Try variants of a failed candidate in one run, until one passes or time is up.
+        """Try variants of a candidate in one run, until one mends its failure or time is up.
 
         The first result is the candidate's own. Variants that the first of the failing tests
         cannot notice have none. ``timeout`` is for each test. A pass here is no verdict.
@@ -159,6 +160,10 @@ class Evaluator:
         request = self._request(candidate.edits, selection)
         timeout = min(timeout, request.timeout)
         return self._sandbox.run(replace(request, screen=options, timeout=timeout)).screened
+
+    def run_once(self, request: RunRequest) -> JudgedRun:
+        """Run the tests in one child, with none of a verdict's other checks."""
+        return run_and_judge(self._sandbox, request)
 
     def recheck(
         self, seconds: float, near: Collection[str], hanging: Collection[str] = ()

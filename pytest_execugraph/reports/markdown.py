@@ -91,6 +91,11 @@ def _details(report: Report, problem: ProblemRecord) -> str:
         parts.append(block(problem.diff, "diff"))
     elif problem.code:
         parts.append(block(problem.code, "python"))
+    for survivor in problem.survivors:
+        place = span(f"{survivor.module}:{survivor.line}")
+        parts.append(f"No test notices this change at {place}: {span(survivor.edit, 300)}")
+    for difference in problem.differences:
+        parts += ["The tests leave this open:", block(difference.test, "python", limit=1_500)]
     for step in problem.explanations[:3]:
         parts += [f"From the {span(step.agent)}:", block(step.note or "", limit=1_500)]
     # Markdown is off inside <summary>, so the name goes on a line of its own.

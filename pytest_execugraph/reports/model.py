@@ -167,6 +167,10 @@ class ProblemRecord(Cost):
         return [edit for attempt in self.attempts for edit in attempt.single_edits]
 
     @property
+    def survivors(self) -> list[Survivor]:
+        return self.mutants.survivors if self.mutants else []
+
+    @property
     def explanations(self) -> list[Step]:
         return [step for step in self.steps if step.stage == "explain" and step.note]
 

@@ -92,10 +92,12 @@ def result(problem: ProblemRecord) -> str:
 
 
 def measures(problem: ProblemRecord) -> Iterator[str]:
-    """Yield a trial's single edits, its coverage and its holdout score, where it has them."""
+    """Yield a trial's single edits, coverage, mutants and holdout score, where it has them."""
     if problem.single_edits:
         yield count(len(problem.single_edits), "single edit")
     if problem.coverage is not None:
         yield f"coverage {int(problem.coverage)}%"
+    if mutants := problem.mutants:
+        yield f"{count(mutants.tried, 'edit')} tried, {len(mutants.survivors)} unnoticed"
     if problem.holdout and problem.holdout.total:
         yield f"holdout {problem.holdout.passed}/{problem.holdout.total}"

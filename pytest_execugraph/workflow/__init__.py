@@ -13,6 +13,7 @@
   that it runs into, which may be among the ``shared_solutions`` of other problems.
 - ``near_misses``: the single edits that a failed attempt is tried with.
 - ``fixing/``: the cheap ways to a fix, and what keeps its diff small and safe.
+- ``audit/``: what the tests leave open in the final code.
 - ``evaluation``: the time limit of each attempt.
 - ``team_checks``: the formatter before the tests, and the commands and agents after a pass.
 - ``rewrites`` and ``hardcoding``: whether code that passes is better, or suspicious.

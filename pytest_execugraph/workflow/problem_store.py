@@ -23,6 +23,7 @@ class ProblemStore:
         models = []
         # These write nothing of a stub's solution, so its key is the same with them and without.
         others = {agent.name for agent in job.workflow.agents if agent.stage in ("mend", "check")}
+        others |= {agent.name for agent in job.workflow.auditors}
         for agent, model in job.connections.items():
             if agent in others:
                 continue
@@ -46,6 +47,13 @@ class ProblemStore:
         except StoreError as error:
             self._job.record.warn(f"{error}; starting afresh")
             return None
+
+    def earlier(self) -> str | None:
+        """Return the stored code for the stubs, even if this run is not to reuse it."""
+        with suppress(StoreError):
+            modules = self._job.whole.problem.modules
+            return self._store.load(self._id, self.key, docstrings_of(modules))
+        return None
 
     def load(self, key: str) -> tuple[Proposal, str] | None:
         """Return stored code as a proposal for the problem's targets, and as text."""

@@ -29,7 +29,8 @@ class Catalog:
 class ResolvedWorkflow:
     """The agents in the order that they run, the strategy, and the limits.
 
-    At most ``retries`` candidates follow a failure, and ``candidates`` are made in all.
+    At most ``retries`` candidates follow a failure, and ``candidates`` are made in all. The
+    ``auditors`` are kept apart from the other agents, since they have no part in the solution.
     """
 
     name: str
@@ -38,6 +39,7 @@ class ResolvedWorkflow:
     retries: int
     review_rounds: int
     candidates: int
+    auditors: tuple[Agent, ...] = ()
 
     def stage(self, stage: Stage) -> list[Agent]:
         return [agent for agent in self.agents if agent.stage == stage]
@@ -75,4 +77,6 @@ def resolve_workflow(settings: Settings, catalog: Catalog) -> ResolvedWorkflow:
     else:
         retries = workflow.retries if settings.budget is None else MOST_RETRIES
         candidates = 1 + retries + rounds
-    return ResolvedWorkflow(workflow.name, tuple(chosen), strategy, retries, rounds, candidates)
+    auditors = tuple(agent for agent in chosen if agent.stage == "audit")
+    others = tuple(agent for agent in chosen if agent.stage != "audit")
+    return ResolvedWorkflow(workflow.name, others, strategy, retries, rounds, candidates, auditors)

@@ -1,7 +1,7 @@
 """An agent's view of the work in progress."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from pytest_execugraph.base.agent import Note
@@ -28,8 +28,15 @@ class AgentTurn:
     """Implements ``Turn``. Its data are copies, so that nothing done to them has an effect."""
 
     def __init__(
-        self, job: Job, prompter: Prompter, evaluator: AttemptEvaluator, state: State, step: Step
+        self,
+        job: Job,
+        prompter: Prompter,
+        evaluator: AttemptEvaluator,
+        state: State,
+        step: Step,
+        on_audit: Callable[[], None] | None = None,
     ) -> None:
+        self._on_audit = on_audit
         self._job = job
         self._prompter = prompter
         self._evaluator = evaluator
@@ -84,6 +91,11 @@ class AgentTurn:
 
     def try_tests(self, source: str) -> TestRun:
         return self._job.evaluator.try_tests(self._required(), self._job.discovered.visible, source)
+
+    def audit(self) -> None:
+        if self._on_audit is None:
+            raise ValueError("only an agent of the audit stage has the final code to audit")
+        self._on_audit()
 
     def read(self, reply: Reply) -> Proposal:
         """Return the code that the agent returned: a model's reply, or text of its own."""

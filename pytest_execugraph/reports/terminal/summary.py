@@ -16,6 +16,7 @@ from pytest_execugraph.reports.write_result import WriteResult
 
 _HUNK = re.compile(r"@@ -\S+ \+(\d+)")
 _MOST_DIFFS = 20
+_ONE_WAY = "tests take only one way from here"
 
 
 @dataclass(frozen=True)
@@ -118,6 +119,7 @@ def _show_diff(terminal: Terminal, shown: ShownProblem, root: Path) -> None:
     """Write a solution's diff, with a mark on each line that the tests leave open."""
     paths = {m.name: f"+++ b/{relative_path(m.path, root)}" for m in shown.modules}
     gaps = {(paths[gap.module], gap.line): gap for gap in shown.record.gaps}
+    unnoticed = {(paths[each.module], each.line): each.edit for each in shown.record.survivors}
     file, number = "", 0
     for line in shown.record.diff.rstrip("\n").split("\n"):
         line = line.rstrip("\r")
@@ -130,12 +132,26 @@ def _show_diff(terminal: Terminal, shown: ShownProblem, root: Path) -> None:
         elif line.startswith(("-", "\\")):
             terminal.line(line, red=line.startswith("-"))
         else:
+            remarks = []
             if gap := gaps.get((file, number)):
-                remark = "tests take only one way from here" if gap.branch else "no test ran this"
-                terminal.line(f"{line}    <- {remark}", yellow=True)
+                remarks.append(_ONE_WAY if gap.branch else "no test ran this")
+            if edit := unnoticed.get((file, number)):
+                remarks.append(f"no test notices a change from {edit}")
+            if remarks:
+                terminal.line(f"{line}    <- {'; '.join(remarks)}", yellow=True)
             else:
                 terminal.line(line, green=line.startswith("+"))
             number += 1
+
+
+def show_differences(terminal: Terminal, record: ProblemRecord) -> None:
+    """Write each input on which code that passes disagrees, as a test that can be pasted."""
+    if record.differences:
+        news = "code that passes the tests disagrees here. Fill in the right result, and add"
+        tests = "this test" if len(record.differences) == 1 else "these tests"
+        terminal.paragraph(f"{record.id}: {news} {tests}:", yellow=True)
+    for difference in record.differences:
+        terminal.line(f"\n{difference.test}")
 
 
 def _show_remarks(
@@ -154,6 +170,9 @@ def _show_remarks(
         left = [t.partition(":")[2] for t in record.targets if t not in record.solved_targets]
         tally = f"{len(record.solved_targets)} of {len(record.targets)} targets pass their tests"
         terminal.paragraph(f"{record.id}: {tally}" + f"; left: {first_few(left)}" * bool(left))
+    for each in record.survivors if not record.diff else ():
+        terminal.paragraph(f"{record.id}: no test notices a change from {each.edit}", yellow=True)
+    show_differences(terminal, record)
     for step in record.explanations:
         if terminal.verbosity > 0:
             terminal.line(f"{record.id}, from the {step.agent}:", bold=True)

@@ -14,6 +14,8 @@ from pytest_execugraph.sandbox.child import mirror_imports
 from pytest_execugraph.sandbox.child.command import run_command
 from pytest_execugraph.sandbox.child.failures.explainer import FailureExplainer
 from pytest_execugraph.sandbox.child.failures.violations import ViolationWatcher
+from pytest_execugraph.sandbox.child.inputs.recorder import InputRecorder
+from pytest_execugraph.sandbox.child.inputs.runner import InputRunner
 from pytest_execugraph.sandbox.child.instruments import hidden_inputs, import_hooks
 from pytest_execugraph.sandbox.child.instruments.arguments import ArgumentRecorder
 from pytest_execugraph.sandbox.child.instruments.call_attribution import CallAttribution
@@ -25,6 +27,7 @@ from pytest_execugraph.sandbox.child.instruments.project_lines import ProjectLin
 from pytest_execugraph.sandbox.child.instruments.tracing import LineTracer
 from pytest_execugraph.sandbox.child.instruments.wildcards import WildcardDetector
 from pytest_execugraph.sandbox.child.origins import CodeOrigins
+from pytest_execugraph.sandbox.child.running.mutant_screening import MutantScreener
 from pytest_execugraph.sandbox.child.running.options import OptionOverrides, command_line
 from pytest_execugraph.sandbox.child.running.reporter import EventReporter
 from pytest_execugraph.sandbox.child.running.screening import Screener
@@ -100,7 +103,12 @@ def _run_pytest(job: ChildJob, folder: ScratchFolder, events: EventWriter, outpu
     if {"coverage", "lines"} & set(job.instruments):
         instruments.append(CoverageRecorder(job, folder, events, selector))
     if job.screen:
-        instruments.append(Screener(job, job.screen, origins, events, selector, reporter))
+        screener = Screener if job.screen.failing else MutantScreener
+        instruments.append(screener(job, job.screen, origins, events, selector, reporter))
+    if "inputs" in job.instruments:
+        instruments.append(InputRecorder(origins, events, selector))
+    if job.inputs:
+        instruments.append(InputRunner(job.inputs, origins, events, selector))
     import_hooks.forget_preloaded(job, origins)
     import_hooks.wrap_imports(origins, reporter.importing)
     import_hooks.report_use(origins, events)

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from pytest_execugraph.sandbox.protocol.inputs import InputOptions
 from pytest_execugraph.sandbox.protocol.screening import ScreenOptions
 
 SCRATCH_PREFIX = "execugraph-"
@@ -14,6 +15,7 @@ EXTRA_TESTS = "test_execugraph_extra.py"
 
 Instrument = Literal[
     "calls",
+    "inputs",
     "lines",
     "coverage",
     "trace",
@@ -26,6 +28,7 @@ Instrument = Literal[
 """What a child can be asked to observe.
 
 - ``calls``: the targets that each test calls, and a visible test's arguments.
+- ``inputs``: the calls of the new code, as Python source.
 - ``caught-errors``: an error in synthesized lines that other code kept from a failing test.
   With no such lines, it is an error anywhere in the project.
 - ``lines``: the lines of the candidate's files that each test runs.
@@ -131,6 +134,7 @@ class RunOptions:
     extra_tests: str | None = None
     suite: SuiteOptions | None = None
     screen: ScreenOptions | None = None
+    inputs: InputOptions | None = None
     # Each seed has a fork server of its own, since a fork keeps the seed.
     hash_seed: int = 1
 
@@ -167,4 +171,5 @@ class ChildJob(RunOptions):
         data["suite"] = data["suite"] and SuiteOptions(**data["suite"])
         data["command"] = data["command"] and CommandOptions(**data["command"])
         data["screen"] = data["screen"] and ScreenOptions.from_json(data["screen"])
+        data["inputs"] = data["inputs"] and InputOptions.from_json(data["inputs"])
         return cls(**data | {"rules": ConfinementRules(**data["rules"])})

@@ -14,6 +14,7 @@ from pytest_execugraph.base.limits import OUTPUT_BYTES
 from pytest_execugraph.base.verdict import TraceEvent
 from pytest_execugraph.sandbox.protocol.blocks import BlockTable, raised_flags
 from pytest_execugraph.sandbox.protocol.events import Remark
+from pytest_execugraph.sandbox.protocol.inputs import Answers, Calls
 from pytest_execugraph.sandbox.protocol.job import ChildJob, ScratchFolder
 from pytest_execugraph.sandbox.protocol.screening import Screened
 from pytest_execugraph.sandbox.protocol.stack_dumps import read_stacks
@@ -25,6 +26,7 @@ ModuleLine = tuple[str, int]
 _REDACTED_FIELDS = {"arguments", "failure", "report", "result", "step"}
 _IDENTIFIERS = ("nodeid", "test", "path", "module", "function", "outcome", "cause", "when")
 _read_failure = TypeAdapter(Failure).validate_python
+_read_answers = TypeAdapter(Answers).validate_python
 _read_step = TypeAdapter(TraceEvent).validate_python
 
 
@@ -132,6 +134,9 @@ class RunLog:
     # If a command ran in the place of pytest: its exit status, or why it could not start.
     command_status: int | None = None
     command_error: str | None = None
+    # The tests' own calls of the new code, and what it answered to made-up ones.
+    inputs: list[Calls] = field(default_factory=list)
+    answers: list[Answers] = field(default_factory=list)
 
     @property
     def current_node(self) -> NodeLog:
@@ -268,6 +273,10 @@ def _add_event(event: dict[str, Any], log: RunLog) -> None:
             log.command_error = cause
         case {"event": "command ended", "status": status}:
             log.command_status = status
+        case {"event": "input", "result": calls}:
+            log.inputs.append(Calls(**calls))
+        case {"event": "answers", "result": answers}:
+            log.answers.append(_read_answers(answers))
         case {"event": "end"}:
             log.complete = True
 

@@ -18,7 +18,10 @@ class Variant:
 
 @dataclass(frozen=True)
 class ScreenOptions:
-    """The variants to try in order, for at most ``seconds``. The ``failing`` tests run first."""
+    """The variants to try in order, for at most ``seconds``. The ``failing`` tests run first.
+
+    With none failing, the variants are mutants, and the screening goes on after one that passes.
+    """
 
     variants: Sequence[Variant]
     failing: Sequence[str]

@@ -27,6 +27,7 @@ from pytest_execugraph.session.run.budget import limited_to
 from pytest_execugraph.session.run.models import ModelConnections
 from pytest_execugraph.session.trials import Trial
 from pytest_execugraph.store import Storage
+from pytest_execugraph.workflow.audit.stage import AuditStage
 from pytest_execugraph.workflow.fixing.regressions import RegressionCheck
 from pytest_execugraph.workflow.history import History
 from pytest_execugraph.workflow.job import Job
@@ -151,11 +152,13 @@ class LocalSolver:
         progress("starting")
         try:
             self._check_for_obstacles(discovered, findings)
+            audit = AuditStage(job, self._store)
             trial.solution = Solver(job, self._store, self._root).solve(out_of_time=allowance == 0)
             _check_for_a_dead_server(job)
             for test, result in trial.solution.results.items():
                 if result.stale_mark:
                     record.warn(stale_mark_advice(test))
+            audit.run(trial.solution)
         except ObstacleError as error:
             record.status, record.error, trial.solution = "error", str(error), Solution()
         except OutageError as error:

@@ -2,7 +2,8 @@
 
 ``mends`` answer an error's message, and ``mutations`` undo the usual slips. Both work on the
 ``sites`` in the bodies of functions, and take their names from a ``vocabulary`` of the project.
-No test is read, so no expected value can get into the code.
+No test is read, so no expected value can get into the code. ``mutants`` are those edits that are
+worth making in code that works, to see whether its tests notice.
 """
 
 import itertools

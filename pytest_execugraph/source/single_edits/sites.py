@@ -78,11 +78,15 @@ class Change:
         """Return the whole text of the code, changed."""
         return self._applied(0, len(self.site.code.text))
 
-    def describe(self) -> str:
-        """Return the text before and after, with as much around it as is short."""
+    def describe(self, *, briefly: bool = False) -> str:
+        """Return the text before and after, with as much around it as is short.
+
+        ``briefly`` leaves out what is around anything but a single name or number.
+        """
         code, site = self.site.code, self.site
+        stands_alone = briefly and not isinstance(site.node, ast.Name | ast.Constant)
         spans = []
-        for node in (site.parent, site.node):
+        for node in (site.node,) if stands_alone else (site.parent, site.node):
             if isinstance(node, Located) and not hasattr(node, "body"):
                 spans.append((code.start(node), code.end(node)))
         short = (span for span in spans if span[1] - span[0] <= _DESCRIBED_CHARACTERS)

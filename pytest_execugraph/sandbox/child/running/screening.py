@@ -6,21 +6,17 @@ therefore only says which variant is worth a verdict.
 
 import contextlib
 import gc
-import signal
-import sys
-import threading
 import time
-import traceback
 from collections.abc import Generator, Iterator
 from dataclasses import replace
-from types import FrameType, TracebackType
-from typing import Any
+from types import TracebackType
 
 import pytest
 
 from pytest_execugraph.sandbox.child.origins import CodeOrigins
 from pytest_execugraph.sandbox.child.running.live_functions import LiveFunctions
 from pytest_execugraph.sandbox.child.running.selection import JobSelector
+from pytest_execugraph.sandbox.child.running.watching import lines_run, processor_limit
 from pytest_execugraph.sandbox.protocol.events import EventWriter
 from pytest_execugraph.sandbox.protocol.job import ChildJob
 from pytest_execugraph.sandbox.protocol.screening import Screened, ScreenOptions, Variant
@@ -67,35 +63,31 @@ class Screener:
         # pytest tears down what the next test does not share. Any may be next, even the same one.
         chains = zip(*(item.listchain()[:-1] for item in items), strict=False)
         shared = [nodes[0] for nodes in chains if len(set(nodes)) == 1][-1]
-        with self._tracing() as ran:
+        self._screen(items, shared)
+        return True
+
+    def _screen(self, items: list[pytest.Item], shared: object) -> None:
+        with lines_run(self._origins) as ran:
             unchanged = self._try(items[:1], shared, None)
         self._events.send("screened", result=unchanged)
         if unchanged.test is None:
-            return True  # The failure does not show here, so every variant would seem to mend it.
+            return  # The failure does not show here, so every variant would seem to mend it.
         hang_seconds = self._hang_seconds(unchanged)
         functions, end = LiveFunctions(self._origins), self._now() + self._options.seconds
         gc.freeze()  # A full collection of a framework's objects would look like a hang.
         for number, variant in self._worth_trying(ran):
-            if self._now() > end or session.shouldstop:
+            if self._now() > end or items[0].session.shouldstop:
                 break
             with functions.swapped(variant):
                 result = self._try(items, shared, hang_seconds)
             self._events.send("screened", result=replace(result, variant=number))
             if result.test is None:
                 break
-        return True
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_runtest_call(self) -> Generator[None]:
-        """Break out of a hang. Processor time is counted, which a busy machine does not stretch."""
-        if sys.platform == "win32":
+        with processor_limit(self._limit, self._origins, pytest.fail.Exception):
             return (yield)
-        signal.signal(signal.SIGPROF, self._interrupt)
-        signal.setitimer(signal.ITIMER_PROF, self._limit, _HANG_SECONDS)
-        try:
-            return (yield)
-        finally:
-            signal.setitimer(signal.ITIMER_PROF, 0)
 
     pytest_runtest_setup = pytest_runtest_call
 
@@ -114,10 +106,10 @@ class Screener:
     def _hang_seconds(self, unchanged: Screened) -> float:
         """Return the processor time after which the first test counts as hanging."""
         if not unchanged.offsets:
-            return _HANG_SECONDS + _MARGIN * self._call_seconds
+            return hang_seconds_after(self._call_seconds)
         # It crashed or hung, which shows nothing of the time that it needs.
         usual = self._options.usual_seconds
-        return _HANG_SECONDS_IF_UNKNOWN if usual is None else _HANG_SECONDS + _MARGIN * usual
+        return _HANG_SECONDS_IF_UNKNOWN if usual is None else hang_seconds_after(usual)
 
     def _place(self, item: pytest.Item) -> int:
         failing, test = self._options.failing, self._selector.job_id(item.nodeid)
@@ -158,31 +150,10 @@ class Screener:
                 yield source.name, entry
             entry = entry.tb_next
 
-    def _interrupt(self, number: int, current: FrameType | None) -> None:
-        for frame, _ in traceback.walk_stack(current):
-            if self._origins.module_at(frame.f_code.co_filename):
-                pytest.fail("Timeout")
 
-    @contextlib.contextmanager
-    def _tracing(self) -> Iterator[set[tuple[str, int]]]:
-        """Collect the module and number of each line of the candidate's files that runs."""
-        ran: set[tuple[str, int]] = set()
-        is_on = True
-
-        def trace(frame: FrameType, event: str, argument: object) -> Any:
-            if not is_on:
-                sys.settrace(None)  # Each thread has to do this for itself.
-            elif source := self._origins.module_at(frame.f_code.co_filename):
-                ran.add((source.name, frame.f_lineno))
-                return trace
-            return None
-
-        threading.settrace(trace)
-        sys.settrace(trace)
-        try:
-            yield ran
-        finally:
-            is_on = False
+def hang_seconds_after(seconds: float) -> float:
+    """Return the processor time after which a test that took ``seconds`` counts as hanging."""
+    return _HANG_SECONDS + _MARGIN * seconds
 
 
 @contextlib.contextmanager
