@@ -59,6 +59,10 @@ class Output:
         """True if it is a list of findings by line, which can be compared with confidence."""
         return any(each.line and not each.is_crash for each in self.findings)
 
+    @property
+    def has_crash(self) -> bool:
+        return any(each.is_crash for each in self.findings)
+
 
 def read_output(text: str) -> Output:
     """Return the findings in a command's output, in their order."""

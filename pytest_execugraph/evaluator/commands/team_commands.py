@@ -1,6 +1,5 @@
 """Runs the team's checks and formatter on a candidate, and says what they found."""
 
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,12 +12,12 @@ from pytest_execugraph.base.problem import Edit, Module
 from pytest_execugraph.base.settings import Settings
 from pytest_execugraph.editing.formatting import for_the_formatter, with_new_lines_formatted
 from pytest_execugraph.evaluator.commands.findings import Finding, Output, new_findings, read_output
+from pytest_execugraph.evaluator.commands.new_lines import NewLines
 from pytest_execugraph.evaluator.feedback import scrub
 from pytest_execugraph.sandbox.commands import CommandRequest, CommandResult
 from pytest_execugraph.sandbox.environment.variables import advice_on_variables
 from pytest_execugraph.sandbox.protocol.value_text import clip
 from pytest_execugraph.sandbox.runner import Sandbox
-from pytest_execugraph.source.text.encoding import decode
 from pytest_execugraph.store import caches_in
 
 _MOST_FINDINGS = 5
@@ -39,7 +38,7 @@ _NO_TOOL = re.compile(
 class CheckResult:
     """``refusal`` is for the model, and empty if the check is satisfied.
 
-    ``places`` are the files and lines of the findings. ``warning`` is for the user.
+    ``places`` are the new lines that have findings. ``warning`` is for the user.
     """
 
     refusal: str = ""
@@ -94,9 +93,9 @@ class TeamCommands:
         before, output = self._baseline(command, modules), read_output(after.output)
         has_failed_before = bool(before.status) and not (before.is_cut or after.is_cut)
         old = read_output(before.output if before.status is not None else "")
-        files = _Files(edits, self._sandbox.root)
-        if found := new_findings(old.findings, output.findings, files.is_on_new_line):
-            return self._refusal(command, found, files)
+        lines = NewLines(edits, after.contents, self._sandbox.root)
+        if found := new_findings(old.findings, output.findings, lambda f: bool(lines.of(f))):
+            return _refusal(command, found, lines)
         if not has_failed_before or _is_worse(before, old, after, output):
             said = "".join(f"\n{clip(line, _LINE_CHARACTERS)}" for line in output.lines[-3:])
             return CheckResult(f"`{command.name}` {self._ending(after)}.{said}")
@@ -159,20 +158,6 @@ class TeamCommands:
             raise _cannot_start(command, f"{command.words[0]}: {result.start_error}")
         return replace(result, output=scrub(result.output, root))
 
-    def _refusal(self, command: Command, found: Sequence[Finding], files: "_Files") -> CheckResult:
-        """Return the first findings, each with its line: the model never sees line numbers."""
-        ranked = sorted(found, key=lambda finding: not files.is_on_new_line(finding))
-        lines = [f"`{command.name}` reports:"]
-        for finding in ranked[:_MOST_FINDINGS]:
-            lines.append(clip(finding.text, _LINE_CHARACTERS))
-            if not finding.is_crash and (source := files.source(finding)):
-                lines.append(f"    {clip(source, _LINE_CHARACTERS)}")
-        if len(ranked) > _MOST_FINDINGS:
-            lines.append(f"and {len(ranked) - _MOST_FINDINGS:,} more")
-        edits = ((files.edit(finding), finding.line) for finding in found)
-        places = [(edit.module.path, line) for edit, line in edits if edit and line]
-        return CheckResult("\n".join(lines), places)
-
     def _ending(self, result: CommandResult) -> str:
         """Return how a command failed, to follow its name."""
         if result.status is None:
@@ -192,33 +177,27 @@ class TeamCommands:
         return f"{said} {advice}".strip() or f"it {self._ending(result)}"
 
 
-class _Files:
-    """Finds the edited file that a finding names."""
-
-    def __init__(self, edits: Sequence[Edit], root: Path) -> None:
-        self._edits = {os.path.relpath(e.module.path.resolve(), root.resolve()): e for e in edits}
-
-    def edit(self, finding: Finding) -> Edit | None:
-        # Where a path may hold spaces, the words before it cannot be told from it.
-        named = f" {os.path.normpath(finding.path or '.')}"
-        return next((e for path, e in self._edits.items() if named.endswith(f" {path}")), None)
-
-    def is_on_new_line(self, finding: Finding) -> bool:
-        edit = self.edit(finding)
-        return edit is not None and finding.line in edit.lines
-
-    def source(self, finding: Finding) -> str:
-        """Return the line of a finding, if the candidate wrote it."""
-        edit = self.edit(finding)
-        if not (edit and finding.line and finding.line in edit.lines):
-            return ""
-        return decode(edit.content).split("\n")[finding.line - 1].strip()
+def _refusal(command: Command, found: Sequence[Finding], lines: NewLines) -> CheckResult:
+    """Return the first findings, each with its line: the model never sees line numbers."""
+    located = sorted(((each, lines.of(each)) for each in found), key=lambda pair: pair[1] is None)
+    parts = [f"`{command.name}` reports:"]
+    for finding, line in located[:_MOST_FINDINGS]:
+        parts.append(clip(finding.text, _LINE_CHARACTERS))
+        if line and not finding.is_crash:
+            parts.append(f"    {clip(line.text, _LINE_CHARACTERS)}")
+    if len(located) > _MOST_FINDINGS:
+        parts.append(f"and {len(located) - _MOST_FINDINGS:,} more")
+    return CheckResult("\n".join(parts), [(line.path, line.number) for _, line in located if line])
 
 
 def _is_worse(before: CommandResult, old: Output, after: CommandResult, new: Output) -> bool:
-    """Return True if a command that lists no lines counts more, in words or in its status."""
+    """Return True if a command that lists no lines fails for more, or for something else."""
+    if new.names_lines:
+        return False
+    # It may have failed before only because it ran into a stub.
+    has_other_cause = (old.has_crash and not new.has_crash) or (old.lines and not new.lines)
     has_higher_status = (after.status or 0) > (before.status or 0)
-    return not new.names_lines and (new.total > old.total or has_higher_status)
+    return bool(has_other_cause or has_higher_status or new.total > old.total)
 
 
 def _on_lost_changes(command: Command, edits: Sequence[Edit], result: CommandResult) -> str:

@@ -34,6 +34,8 @@ def check(project, line, body=EVAL, **settings):
         ("echo $(grep -c eval {files}) problems; exit 1", "1 problems", ""),
         ("exit $(grep -c 'eval\\|def' {files})", "fails with exit status 2", ""),
         ("grep -q eval {files} && kill -9 $$; exit 1", "was ended by signal 9", ""),
+        ("grep NotImplemented {files}; exit 1", "fails with exit status 1", ""),
+        ("sed -i.old 1d {files}; ! grep -Hno eval {files}", ":1:eval\n    return eval('1')", ""),
         ("echo 'x = 1' > {files}", "", "changed the new lines in its copy"),
     ],
 )
