@@ -4,7 +4,7 @@
 - ``proposals`` pairs a patch with the ``Candidate`` that is made from it.
 - ``listing``: a patch as compact Python, which is a candidate's ``code``.
 - ``splice``: a patch applied to a file, which is a candidate's ``edits``. It asks ``ordering``,
-  ``imports`` and ``spacing`` where new statements go, and ``text_changes`` for the bytes.
+  ``imports`` and ``spacing`` where new statements go.
 - ``headers``: the insertions that give a stub's header its new decorators, parameters and bases.
 - ``formatting`` takes a formatter's changes to the new lines of an edit.
 - ``merging`` joins the edits of several problems to one file.

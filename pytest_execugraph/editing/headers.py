@@ -4,11 +4,11 @@ import ast
 import tokenize
 from collections.abc import Iterator
 
-from pytest_execugraph.editing.text_changes import TextChange
 from pytest_execugraph.patches.stand_ins import is_own
 from pytest_execugraph.source import syntax
 from pytest_execugraph.source.syntax import DefinitionNode, FunctionNode
 from pytest_execugraph.source.target_module import TargetModule
+from pytest_execugraph.source.text.changes import TextChange
 from pytest_execugraph.source.text.indentation import UNIT, indent_of, reindent
 from pytest_execugraph.source.text.snippets import ParsedCode, Snippet
 from pytest_execugraph.source.text.type_parameters import after_name, in_brackets

@@ -3,12 +3,12 @@
 import os
 from typing import NamedTuple
 
-from pytest_execugraph.editing import imports
 from pytest_execugraph.editing.headers import header_text
 from pytest_execugraph.editing.ordering import arrange
 from pytest_execugraph.editing.spacing import join_statements
 from pytest_execugraph.patches import ModulePatch, Patch
 from pytest_execugraph.patches.extras import as_comment
+from pytest_execugraph.source.import_style import ImportStyle
 from pytest_execugraph.source.syntax import DefinitionNode, FunctionNode
 from pytest_execugraph.source.target_module import owner_name
 from pytest_execugraph.source.text.indentation import UNIT, reindent
@@ -47,10 +47,8 @@ def _module_listing(patch: ModulePatch) -> str:
         else:
             statements.append((text, bool(owners) or is_definition))
         open_scopes = owners
-    head = [
-        as_comment(patch.extras.kept),
-        imports.join_groups(imports.as_statements(patch.imports)),
-    ]
+    style = ImportStyle()
+    head = [as_comment(patch.extras.kept), style.text(style.statements(patch.imports))]
     return "\n\n".join(filter(None, [*head, join_statements(statements, blank_lines=1)]))
 
 

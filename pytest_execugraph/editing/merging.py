@@ -7,9 +7,16 @@ from pathlib import Path
 
 from pytest_execugraph.base.errors import UnusableReplyError
 from pytest_execugraph.base.problem import Edit, joined
-from pytest_execugraph.editing.fixes.hunks import Hunk, edit_with, hunks_between, numbered
+from pytest_execugraph.editing.fixes.hunks import (
+    Hunk,
+    edit_with,
+    hunks_between,
+    module_in,
+    numbered,
+)
+from pytest_execugraph.editing.fixes.new_imports import with_imports, without_new_imports
+from pytest_execugraph.source.imports import Import
 from pytest_execugraph.source.target_module import read_module
-from pytest_execugraph.source.text.encoding import decode
 
 
 def merge(edits: Iterable[Edit]) -> list[Edit]:
@@ -25,16 +32,20 @@ def merge(edits: Iterable[Edit]) -> list[Edit]:
 
 def _merged(edits: Sequence[Edit]) -> Edit:
     (file,) = joined(edit.module for edit in edits)
-    module, found = read_module(file), list[Hunk]()
+    module, found, imports = read_module(file), list[Hunk](), list[Import]()
     for edit in edits:
-        for hunk in hunks_between(module, decode(edit.content)):
+        # Two edits may add names to one import, so the imports are placed again at the end.
+        draft, added = without_new_imports(module_in(edit), module)
+        imports += added
+        for hunk in hunks_between(module, draft.code.text):
             found += (part for part in _by_line(hunk) if part not in found)
     kept = [hunk for hunk in found if not any(_is_part_of(hunk, other) for other in found)]
     for one, other in combinations(kept, 2):
         if one.overlaps(other):
             line = max(one.start, other.start) + 1
             raise UnusableReplyError(f"both change line {line} of {file.name}")
-    return edit_with(module, numbered(kept))
+    draft = with_imports(module_in(edit_with(module, numbered(kept))), imports, module)
+    return edit_with(module, hunks_between(module, draft.code.text))
 
 
 def _by_line(hunk: Hunk) -> Iterator[Hunk]:

@@ -146,7 +146,7 @@ def read_stubs(
 
 
 def _edits(patch: patches.Patch, background: patches.Patch) -> tuple[Edit, ...]:
-    return tuple(map(splice, patches.overlay(background, patch) if background else patch))
+    return splice(patches.overlay(background, patch) if background else patch)
 
 
 @contextlib.contextmanager

@@ -42,5 +42,5 @@ def propose(
     with errors_as_feedback():
         if is_stored_fix(reply):
             return read_stored(files, reply, base)
-        earlier = [*map(splice, background), *(base.candidate.edits if base else ())]
+        earlier = [*splice(background), *(base.candidate.edits if base else ())]
         return read_fix(files, reply, prefill, earlier, extras, known)

@@ -3,17 +3,16 @@
 import ast
 import tokenize
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 
 from pytest_execugraph.base.errors import UnusableReplyError
-from pytest_execugraph.base.problem import Edit, Target
+from pytest_execugraph.base.problem import Edit, Module, Target
 from pytest_execugraph.editing import imports
 from pytest_execugraph.editing.headers import header_changes
 from pytest_execugraph.editing.ordering import Placement, arrange
-from pytest_execugraph.editing.spacing import between_statements, join_statements
-from pytest_execugraph.editing.text_changes import TextChange, apply
-from pytest_execugraph.patches import ModulePatch
+from pytest_execugraph.editing.spacing import between_statements, import_block, join_statements
+from pytest_execugraph.patches import ModulePatch, Patch
 from pytest_execugraph.source.scopes import bound
 from pytest_execugraph.source.syntax import (
     DefinitionNode,
@@ -23,13 +22,19 @@ from pytest_execugraph.source.syntax import (
     split_docstring,
 )
 from pytest_execugraph.source.target_module import TargetModule, owner_name
+from pytest_execugraph.source.text.changes import TextChange, apply
 from pytest_execugraph.source.text.encoding import decode, encoding_of
 from pytest_execugraph.source.text.indentation import reindent, tokens
 from pytest_execugraph.source.text.snippets import Snippet
 
 
-def splice(patch: ModulePatch) -> Edit:
-    """Return the patched file. Raise ``UnusableReplyError`` if it would not compile."""
+def splice(patch: Patch) -> tuple[Edit, ...]:
+    """Return the patched files. Raise ``UnusableReplyError`` if one would not compile."""
+    files = [part.module.file for part in patch]
+    return tuple(_spliced(part, files) for part in patch)
+
+
+def _spliced(patch: ModulePatch, files: Sequence[Module]) -> Edit:
     module = patch.module
     placements = arrange(patch)
     # Changes at one offset keep this order: a body, members from the inside out, top-level
@@ -43,7 +48,7 @@ def splice(patch: ModulePatch) -> Edit:
             changes.append(_value(module, target, snippet))
     for owner in sorted(patch.members, key=lambda owner: -owner.count(".")):
         changes += _members(patch, owner)
-    changes += top_level_changes(patch, placements)
+    changes += top_level_changes(patch, placements, files)
     for target, snippet in patch.fills.items():
         if isinstance(stub := module.node(target), DefinitionNode):
             changes += header_changes(module, stub, snippet)
@@ -176,25 +181,30 @@ def _is_field(member: Snippet, owner: ast.ClassDef) -> bool:
     return isinstance(member.node, ast.AnnAssign) and not member.eager_uses & bound(owner.body)
 
 
-def top_level_changes(patch: ModulePatch, placements: list[Placement]) -> Iterator[TextChange]:
+def top_level_changes(
+    patch: ModulePatch, placements: list[Placement], beside: Sequence[Module] = ()
+) -> Iterator[TextChange]:
     """Add the imports, ahead of all new code, and the new top-level statements."""
     module = patch.module
     users = [module.find(target.name, target.line)[1] for target in patch.fills]
     users += [module.find(owner)[1] for owner in patch.members] + [p.slot for p in placements]
-    changes, import_slot, import_text = imports.place(patch.imports, module, min(users, default=0))
+    before = min([*users, imports.last_position(patch.imports, module, module)])
+    changes, blocks = imports.place(patch.imports, module, before, beside)
     yield from changes
 
-    by_slot: dict[int, list[Snippet]] = {import_slot: []} if import_text else {}
+    by_slot: dict[int, list[Snippet]] = {}
     for each in placements:
         if not each.target:
             by_slot.setdefault(each.slot, []).append(each.snippet)
+    for slot in blocks.keys() - by_slot.keys():
+        yield import_block(module, slot, blocks[slot])
     for slot, snippets in sorted(by_slot.items()):
         parts = [(reindent(each.text, "", module.unit), each.is_definition) for each in snippets]
         text = join_statements(parts, blank_lines=2)
         # Two blank lines beside a definition, and one beside anything else.
-        above, below = (1 + parts[0][1], 1 + parts[-1][1]) if parts else (1, 1)
-        if import_text and slot == import_slot:
-            text, above = (import_text + "\n" * (above + 1) + text).rstrip("\n"), 1
+        above, below = 1 + parts[0][1], 1 + parts[-1][1]
+        if slot in blocks:
+            text, above = blocks[slot] + "\n" * (above + 1) + text, 1
         yield between_statements(module, slot, text, above, below)
 
 

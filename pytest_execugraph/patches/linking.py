@@ -295,8 +295,7 @@ class _Linker:
             if not patch.lazy_annotations:
                 snippet = quote_annotations(snippet, later | module.typing_only)
             snippet = correct_imports(snippet, partial(self._imports.corrected, patch))
-            for entry in self._imports.circular:
-                snippet = import_in_functions(snippet, entry)
+            snippet = import_in_functions(snippet, self._imports.circular)
             hidden = module.enclosing_names(inside)
             aliases = {old: new for old, new in self._aliases.items() if old not in hidden}
             return rename(snippet, aliases, scope="member" if is_member else "module")

@@ -6,6 +6,7 @@
   rewrites its characters.
 - One file: ``module`` is the light outline that is kept for every file of the project.
   ``target_module`` is the whole of a file that is to be edited, and ``docstrings`` what it asks.
+  ``import_style`` says how its imports are sorted.
 - The project: ``project`` finds modules by name, ``resolver`` follows names across them,
   ``import_graph`` and ``subclasses`` index them, and ``stubs`` says which empty bodies are meant.
   ``nested_stubs`` says that of those inside functions and blocks.

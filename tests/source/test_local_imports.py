@@ -29,7 +29,7 @@ def result_of(snippet):
 @given(functions)
 def test_an_added_import_makes_the_function_work_and_keeps_its_comments(function):
     text = function.format("")
-    mended = import_in_functions(Snippet.of(text), Import("math", "floor"))
+    mended = import_in_functions(Snippet.of(text), [Import("math", "floor")])
     assert result_of(mended) == (2, "Doc." if "Doc." in text else None)
     assert mended.text.count("#") == text.count("#")
 
@@ -47,5 +47,12 @@ def test_a_wrong_import_is_corrected_in_place(function):
 
 def test_only_methods_that_read_the_outer_name_get_the_import():
     text = "class C:\n    def a(self): return floor\n    def b(self, floor): return floor\n"
-    mended = import_in_functions(Snippet.of(text), Import("math", "floor"))
+    mended = import_in_functions(Snippet.of(text), [Import("math", "floor")])
     assert mended.text.count("import") == 1
+
+
+def test_several_imports_make_one_sorted_block():
+    entries = [Import("shop.b", "y"), Import("shop.a", "z"), Import("shop.b", "X")]
+    mended = import_in_functions(Snippet.of("def f():\n    return X, y, z"), entries)
+    block = "    from shop.a import z\n    from shop.b import X, y\n\n"
+    assert mended.text == f"def f():\n{block}    return X, y, z"

@@ -6,8 +6,8 @@ A reply first becomes a *draft* of each module: the code that it should have, in
 2. ``destinations`` makes ``plans`` of its statements. Some replace their ``counterparts``, some are
    ``newcomers``, and some only ``examples``. ``fragments`` finds the function of a few loose lines.
 3. ``drafting`` carries a plan out, with ``members`` and ``additions`` for what is new.
-   ``omissions`` and ``elisions`` bring back what the reply left out, and ``draft_imports`` adds the
-   imports.
+   ``omissions`` and ``elisions`` bring back what the reply left out, and ``draft_imports`` finds
+   the imports, which ``new_imports`` puts in.
 
 The draft is then compared with the user's file, of which as much as possible stays.
 

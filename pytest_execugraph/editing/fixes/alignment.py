@@ -191,7 +191,7 @@ def line_likeness(old: Line, new: Line) -> float:
     """Return how much a new line looks like an old one that was changed, from 0 to 1."""
     if not _may_pair(old, new):
         return 0
-    if old.defines:
+    if old.defines or new.widens(old):
         return 1
     has_one_subject = old.words[:2] == new.words[:2] and old.words[1:2] in (["="], [":"])
     return max(likeness(old.words, new.words), ALIKE * has_one_subject)

@@ -6,23 +6,22 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from pytest_execugraph.editing import imports
 from pytest_execugraph.editing.fixes.changed_code import whole_source
 from pytest_execugraph.editing.fixes.drafting import own_text, replacement
 from pytest_execugraph.editing.fixes.hunks import module_with
+from pytest_execugraph.editing.fixes.new_imports import with_imports, without_new_imports
 from pytest_execugraph.editing.fixes.omissions import Doubts
 from pytest_execugraph.editing.fixes.plans import Plan
-from pytest_execugraph.editing.fixes.token_merge import merge_line
-from pytest_execugraph.editing.spacing import between_statements
-from pytest_execugraph.editing.text_changes import TextChange
 from pytest_execugraph.patches import ModulePatch
 from pytest_execugraph.patches.imports import ImportFinder, are_alike
 from pytest_execugraph.replies.symbols import SymbolTable
+from pytest_execugraph.source.import_style import ImportStyle
 from pytest_execugraph.source.imports import Import, imports_of
 from pytest_execugraph.source.known_imports import KnownImports
 from pytest_execugraph.source.scopes import quoted_names, used
-from pytest_execugraph.source.syntax import DefinitionNode, ImportNode
+from pytest_execugraph.source.syntax import ImportNode
 from pytest_execugraph.source.target_module import TargetModule
+from pytest_execugraph.source.text.changes import TextChange
 from pytest_execugraph.source.text.local_imports import correct_imports, import_in_functions
 from pytest_execugraph.source.text.rewriting import quote_annotations, rename, unused_name
 from pytest_execugraph.source.text.snippets import Snippet
@@ -39,7 +38,8 @@ class ImportRepair:
         doubts: Doubts,
     ) -> None:
         self._plan, self._drafts, self._known = plan, drafts, known
-        self._draft = drafts[plan.module]
+        # A diff has put its imports wherever the model liked.
+        self._draft, self._given = without_new_imports(drafts[plan.module], plan.module)
         self._draft = module_with(self._draft, list(self._replaced_imports(doubts)))
         self._symbols = SymbolTable([], self._draft)
         for entry in plan.imports:
@@ -57,7 +57,7 @@ class ImportRepair:
         draft, plan = self._draft, self._plan
         changed = list(_changed(plan.module, plan.module.body, draft, draft.body))
         if not (changed or plan.snippets or plan.imports):
-            return draft
+            return self._with_imports(draft)
         nodes = [node for node, _ in changed]
         names = (used(nodes) & draft.used).union(*map(quoted_names, nodes))
         # The bug may be the missing import itself.
@@ -72,10 +72,15 @@ class ImportRepair:
         for name in sorted(names):
             is_defined = name in draft.names and name not in draft.imports
             is_only_a_type = name in draft.typing_only and name not in used_at_run_time
-            if not (is_defined or is_only_a_type):
+            is_given = any(entry.alias == name for entry in self._given)
+            if not (is_defined or is_only_a_type or is_given):
                 self._import(name, attributes[name])
         changes = [self._mended(node, position) for node, position in changed]
-        return _with_imports(module_with(draft, list(filter(None, changes))), self._patch.imports)
+        return self._with_imports(module_with(draft, list(filter(None, changes))))
+
+    def _with_imports(self, draft: TargetModule) -> TargetModule:
+        beside = [module.file for module in self._drafts]
+        return with_imports(draft, [*self._given, *self._patch.imports], self._plan.module, beside)
 
     def _exports(self) -> set[str]:
         """Return the names that the module is to import for others to use."""
@@ -117,8 +122,7 @@ class ImportRepair:
             snippet = quote_annotations(snippet, later | draft.typing_only - draft.names.keys())
         finder = ImportFinder(self._symbols, draft, (), self._known)
         snippet = correct_imports(snippet, partial(finder.corrected, self._patch))
-        for entry in self._circular:
-            snippet = import_in_functions(snippet, entry)
+        snippet = import_in_functions(snippet, self._circular)
         snippet = rename(snippet, self._aliases, scope="module" if node in draft.body else "member")
         return None if snippet.text == start.text else replacement(draft, node, snippet.text)
 
@@ -129,8 +133,8 @@ class ImportRepair:
             own = imports_of(node) if isinstance(node, ImportNode) else []
             new = [self._replacement(each, given.get(each.alias), doubts) for each in own]
             if new != own:
-                text = "\n".join(text for _, text in imports.as_statements(new))
-                yield replacement(self._draft, node, text)
+                style = ImportStyle()
+                yield replacement(self._draft, node, style.text(style.statements(new)))
 
     def _replacement(self, own: Import, given: Import | None, doubts: Doubts) -> Import:
         is_concerned = given in self._plan.own_imports or self._plan.snippets
@@ -178,48 +182,3 @@ def _changed(
             )
         else:
             yield node, position
-
-
-def _joined(entry: Import, draft: TargetModule, before: int) -> TextChange | None:
-    """Add a name to the module's own ``from`` import of its source, if that has the room."""
-    for node in draft.body[:before]:
-        own = imports_of(node) if isinstance(node, ast.ImportFrom) else []
-        if entry.name and own and own[0].module == entry.module and own[0].name != "*":
-            at = sum(_name_order(each) < _name_order(entry) for each in own)
-            names = [str(each).partition(" import ")[2] for each in (*own[:at], entry, *own[at:])]
-            listed, source = ", ".join(names), draft.code.source(node)
-            listed = f"({listed})" if "(" in source else listed
-            text = merge_line(source, f"from {entry.module} import {listed}")
-            if max(map(len, text.split("\n"))) <= imports.WIDTH:
-                return TextChange(draft.code.start(node), draft.code.end(node), text)
-    return None
-
-
-def _name_order(entry: Import) -> tuple[bool, bool, str]:
-    """Sort as isort does: constants, then classes, then the rest."""
-    name = entry.name or ""
-    return not name.isupper(), not name[:1].isupper(), name.lower()
-
-
-def _with_imports(draft: TargetModule, entries: Sequence[Import]) -> TargetModule:
-    """Add imports among the module's own, ahead of the first statement that uses one."""
-    if not entries:
-        return draft
-    names, before = {entry.alias for entry in entries}, len(draft.body)
-    for position, node in enumerate(draft.body):
-        if isinstance(node, DefinitionNode) or used([node]) & names:
-            before = position
-            break
-    widened, apart = [], []
-    for entry in entries:
-        # Several names stay in a statement of their own, from which each can be dropped.
-        is_alone = sum(other.module == entry.module for other in entries) == 1
-        if is_alone and (change := _joined(entry, draft, before)):
-            widened.append(change)
-        else:
-            apart.append(entry)
-    draft = module_with(draft, widened)
-    changes, slot, text = imports.place(apart, draft, before)
-    if text:
-        changes.append(between_statements(draft, slot, text, 1, 1))
-    return module_with(draft, changes)

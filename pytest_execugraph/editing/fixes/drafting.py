@@ -11,9 +11,9 @@ from pytest_execugraph.editing.fixes.hunks import module_with
 from pytest_execugraph.editing.fixes.members import member_changes
 from pytest_execugraph.editing.fixes.omissions import EMPTIED, Doubts, with_omissions
 from pytest_execugraph.editing.fixes.plans import Plan
-from pytest_execugraph.editing.text_changes import TextChange
 from pytest_execugraph.source.syntax import FunctionNode, is_empty
 from pytest_execugraph.source.target_module import TargetModule
+from pytest_execugraph.source.text.changes import TextChange
 from pytest_execugraph.source.text.indentation import UNIT, reindent
 from pytest_execugraph.source.text.snippets import ParsedCode, Snippet
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from pytest_execugraph.base.errors import UnusableReplyError
 from pytest_execugraph.editing.fixes.alignment import ALIKE, Step, align_lines, line_likeness
 from pytest_execugraph.editing.fixes.logical_lines import Line, logical_lines, moved
-from pytest_execugraph.editing.text_changes import TextChange, changed_text
 from pytest_execugraph.replies.fences import mask_strings
+from pytest_execugraph.source.text.changes import TextChange, changed_text
 from pytest_execugraph.source.text.indentation import UNIT, indent_of
 from pytest_execugraph.source.text.snippets import ParsedCode
 

@@ -6,8 +6,8 @@ from difflib import SequenceMatcher
 
 from pytest_execugraph.base.problem import Edit
 from pytest_execugraph.editing.splice import checked_edit
-from pytest_execugraph.editing.text_changes import TextChange
 from pytest_execugraph.source.target_module import TargetModule, read_module
+from pytest_execugraph.source.text.changes import TextChange
 
 
 @dataclass(frozen=True)

@@ -148,8 +148,10 @@ class _Writer:
         for line in step.old:
             rows += _shifted(self._rows[max(self._row, line.above) : line.first], own, indent)
             code, tail = moved(line.code, own, indent), line.tail
-            if step.kind == "changed":
-                new = step.new[0]
+            new = step.new[0]
+            if step.kind == "changed" and _is_laid_out(new, line):
+                code, tail = new.code, new.tail
+            elif step.kind == "changed":
                 code = merge_line(code, moved(new.code, new.indent, indent))
                 tail = new.tail if _PRAGMA.search(new.tail) and "#" not in tail else tail
             rows += f"{indent}{line.indent.removeprefix(own)}{code}{tail}".split("\n")
@@ -233,6 +235,13 @@ class _Writer:
         is_set_apart |= line.is_import or bool(next_line.defines)
         own = _blank_rows(self._rows[self._row : following.old[0].first])
         return [""] * (_blank_rows(next_line.gap) - own) if is_set_apart else []
+
+
+def _is_laid_out(new: Line, old: Line) -> bool:
+    """Return True for a top-level import that has gained names, and has all of its comments."""
+    comments = re.findall("#.*", old.code + old.tail)
+    has_comments = all(comment in new.code + new.tail for comment in comments)
+    return new.widens(old) and has_comments and not (old.indent or new.indent)
 
 
 def _attached(line: Line) -> list[str]:

@@ -97,6 +97,13 @@ class Line:
     def is_import(self) -> bool:
         return self.words[:1] in (["import"], ["from"])
 
+    def widens(self, other: "Line") -> bool:
+        """Return True if this is another line's ``from`` import, with more names."""
+        if not self.words[:1] == other.words[:1] == ["from"]:
+            return False
+        source = other.words[: other.words.index("import") + 1]
+        return self.words[: len(source)] == source and set(other.words) < set(self.words)
+
     @property
     def is_clause(self) -> bool:
         """True if it goes on with a compound statement, as ``else:`` does."""

@@ -4,11 +4,11 @@ import ast
 from collections.abc import Iterator, Sequence
 
 from pytest_execugraph.editing.spacing import join_statements
-from pytest_execugraph.editing.text_changes import TextChange
 from pytest_execugraph.source import syntax
 from pytest_execugraph.source.scopes import bound, used_eagerly
 from pytest_execugraph.source.syntax import AssignmentNode, DefinitionNode
 from pytest_execugraph.source.target_module import TargetModule
+from pytest_execugraph.source.text.changes import TextChange
 from pytest_execugraph.source.text.indentation import reindent
 from pytest_execugraph.source.text.snippets import Snippet
 

@@ -9,7 +9,6 @@ from collections.abc import Iterator, Set
 from dataclasses import dataclass, field
 
 from pytest_execugraph.editing.fixes.alignment import likeness
-from pytest_execugraph.editing.text_changes import TextChange, changed_text
 from pytest_execugraph.patches.decorators import DESCRIPTORS
 from pytest_execugraph.source.scopes import bound
 from pytest_execugraph.source.syntax import (
@@ -21,6 +20,7 @@ from pytest_execugraph.source.syntax import (
     root_name,
     type_parameters,
 )
+from pytest_execugraph.source.text.changes import TextChange, changed_text
 from pytest_execugraph.source.text.snippets import ParsedCode
 from pytest_execugraph.source.text.type_parameters import (
     after_name,

@@ -18,7 +18,6 @@ from pytest_execugraph.editing.fixes.omissions import EMPTIED, Doubts
 from pytest_execugraph.editing.fixes.plans import Plan
 from pytest_execugraph.editing.fixes.proposal import Fix, fix_of, hunks
 from pytest_execugraph.editing.proposals import Proposal
-from pytest_execugraph.editing.text_changes import TextChange
 from pytest_execugraph.replies.bodies import HEADER
 from pytest_execugraph.replies.fences import split_blocks
 from pytest_execugraph.replies.line_matching import edited_texts
@@ -27,6 +26,7 @@ from pytest_execugraph.replies.unpacking import unpack
 from pytest_execugraph.source.known_imports import KnownImports
 from pytest_execugraph.source.syntax import is_python
 from pytest_execugraph.source.target_module import TargetModule, read_module
+from pytest_execugraph.source.text.changes import TextChange
 
 _WHAT_TO_WRITE = "Write each definition that has to change in full, in one ```python block."
 _NOT_THE_TESTS = "Tests and fixtures may not change."

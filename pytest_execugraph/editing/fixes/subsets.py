@@ -13,9 +13,8 @@ from functools import lru_cache
 from pytest_execugraph.base.errors import UnusableReplyError
 from pytest_execugraph.editing.fixes.counterparts import registries
 from pytest_execugraph.editing.fixes.hunks import Hunk, text_with
-from pytest_execugraph.editing.imports import as_statements
 from pytest_execugraph.source import syntax
-from pytest_execugraph.source.imports import imports_of, is_standard
+from pytest_execugraph.source.imports import is_standard
 from pytest_execugraph.source.scopes import bound, used
 from pytest_execugraph.source.stdlib import BUILTINS
 from pytest_execugraph.source.target_module import TargetModule
@@ -88,14 +87,19 @@ def _joined_names(hunk: Hunk, module: TargetModule) -> frozenset[str]:
     return frozenset()
 
 
+def _mentions(hunk: Hunk, among: Sequence[Hunk]) -> set[str]:
+    """Return the words of the other hunks in a hunk's module."""
+    others = (each for each in among if each.module == hunk.module and each != hunk)
+    return set[str]().union(*(_words("\n".join(each.rows)) for each in others))
+
+
 def _is_unused(
     hunk: Hunk, module: TargetModule, hunks: Sequence[Hunk], kept: Sequence[Hunk]
 ) -> bool:
     """Return True for an import or a helper that has lost its last user."""
     if joined := _joined_names(hunk, module):
-        users = [each for each in hunks if each.module == hunk.module and each != hunk]
-        users = [each for each in users if joined & _words("\n".join(each.rows))]
-        return bool(users) and not set(users).intersection(kept)
+        mentioned = joined & _mentions(hunk, hunks)
+        return bool(mentioned) and not mentioned & _mentions(hunk, kept)
     node = _addition(hunk)
     if not node or not _used_names(hunk, hunks) or _used_names(hunk, kept):
         return False
@@ -110,27 +114,38 @@ def _is_unused(
 
 
 def _tidied(hunk: Hunk, module: TargetModule, hunks: Sequence[Hunk], kept: Sequence[Hunk]) -> Hunk:
-    """Return an addition without the imports that lost their users, and with its blank rows."""
-    if hunk.start < hunk.end:
-        return hunk
+    """Return a hunk without the imported names that lost their users, and with its blank rows."""
     above, rows, below = _split_blank_rows(hunk)
-    node = _addition(hunk)
+    node, names = _addition(hunk), _joined_names(hunk, module)
     if isinstance(node, ast.ImportFrom) and not indent_of(rows[0]):
-        unused = _used_names(hunk, hunks) - _used_names(hunk, kept) - _words(module.code.text)
-        entries = [entry for entry in imports_of(node) if entry.alias not in unused]
-        if unused and entries:
-            rows = as_statements(entries)[0][1].split("\n")
+        names = frozenset(bound([node]) - _words(module.code.text))
+    for name in names & _mentions(hunk, hunks) - _mentions(hunk, kept):
+        item = rf"(?m)^\s+{name},$\n?|(?<!as )\b{name}, |, {name}\b(?! as)"
+        rows = re.sub(item, "", "\n".join(rows), count=1).removesuffix("\n").split("\n")
+    if hunk.start < hunk.end:
+        return replace(hunk, rows=(*[""] * above, *rows, *[""] * below)) if names else hunk
     # Of the additions at one place, the first and the last have the blank rows around them all.
     place = (hunk.module, hunk.start, hunk.end)
     together = [each for each in hunks if (each.module, each.start, each.end) == place]
     staying = [each for each in together if each in kept]
+    at = together.index(hunk)
     if hunk == staying[0] != together[0]:
         first = _split_blank_rows(together[0])[0]
         is_apart = not hunk.start or not module.code.lines[hunk.start - 1].strip()
-        above = first if is_apart else max(above, first)
+        above = first if is_apart else max(above, first, _section_breaks(together[:at]))
+    elif hunk != staying[0]:
+        previous = together.index(staying[staying.index(hunk) - 1])
+        above = max(above, _section_breaks(together[previous + 1 : at]))
     if hunk == staying[-1]:
         below = _split_blank_rows(together[-1])[2]
+        if "".join(module.code.lines[hunk.start : hunk.start + 1]).strip():
+            below = max(below, _section_breaks(together[at + 1 :]))
     return replace(hunk, rows=(*[""] * above, *rows, *[""] * below))
+
+
+def _section_breaks(dropped: Sequence[Hunk]) -> int:
+    """Return 1 if a dropped import had a blank row above, which its neighbours still need."""
+    return int(any(isinstance(_addition(h), syntax.ImportNode) and not h.rows[0] for h in dropped))
 
 
 def _split_blank_rows(hunk: Hunk) -> tuple[int, list[str], int]:

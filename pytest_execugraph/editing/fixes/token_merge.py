@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pytest_execugraph.editing.fixes.alignment import likeness
 from pytest_execugraph.editing.fixes.logical_lines import meaning_of, spelling, tokens_of
-from pytest_execugraph.editing.text_changes import TextChange, changed_text
+from pytest_execugraph.source.text.changes import TextChange, changed_text
 from pytest_execugraph.source.text.indentation import indent_of
 
 # Below this share of common tokens, a line is written anew.

@@ -39,10 +39,10 @@ class ParsedCode:
             column = len(line.encode()[:column].decode(errors="ignore"))
         return self.starts[lineno - 1] + column
 
-    def start(self, node: Located) -> int:
+    def start(self, node: Located | ast.alias) -> int:
         return self._offset(node.lineno, node.col_offset)
 
-    def end(self, node: Located) -> int:
+    def end(self, node: Located | ast.alias) -> int:
         return self._offset(node.end_lineno or node.lineno, node.end_col_offset or 0)
 
     def row_end(self, row: int) -> int:
