@@ -10,6 +10,7 @@ from pytest_execugraph.source.imports import is_standard
 from pytest_execugraph.source.module import SourceModule
 from pytest_execugraph.source.project import ProjectIndex
 from pytest_execugraph.source.references import ends_like_a_stub
+from pytest_execugraph.source.stubs import as_stub
 from pytest_execugraph.source.syntax import FunctionNode
 
 # Importing one of these runs a program.
@@ -111,4 +112,14 @@ class Neighbourhood:
 
 def _has_stub(module: SourceModule) -> bool:
     functions = (each.node for each in module.top if isinstance(each.node, FunctionNode))
-    return any(len(node.body) <= 2 and ends_like_a_stub(node) for node in functions)
+    if any(len(node.body) <= 2 and ends_like_a_stub(node) for node in functions):
+        return True
+    # Many a method is empty on purpose, so those get a closer look.
+    classes = [each for each in module.top if each.kind == "class"]
+    for owner in classes:
+        subclasses = [c for c in classes if any(base[-1] == owner.name for base in c.bases)]
+        for method in owner.children():
+            stub = method.kind == "function" and as_stub(method, [owner], subclasses, ())
+            if stub and stub.looks_unfinished:
+                return True
+    return False
