@@ -8,7 +8,7 @@ from pytest_execugraph.patches.stand_ins import is_own
 from pytest_execugraph.source import syntax
 from pytest_execugraph.source.syntax import DefinitionNode, FunctionNode
 from pytest_execugraph.source.target_module import TargetModule
-from pytest_execugraph.source.text.changes import TextChange
+from pytest_execugraph.source.text.changes import TextChange, changed_text
 from pytest_execugraph.source.text.indentation import UNIT, indent_of, reindent
 from pytest_execugraph.source.text.snippets import ParsedCode, Snippet
 from pytest_execugraph.source.text.type_parameters import after_name, in_brackets
@@ -35,11 +35,8 @@ def header_changes(module: TargetModule, own: DefinitionNode, fill: Snippet) -> 
 def header_text(module: TargetModule, own: DefinitionNode, fill: Snippet) -> str:
     """Return the header with its insertions, unindented."""
     code = module.code
-    pieces, done = [], code.starts[code.first_row(own)]
-    for change in sorted(header_changes(module, own, fill), key=lambda change: change.start):
-        pieces += [code.text[done : change.start], change.text]
-        done = change.start
-    return reindent("".join(pieces) + code.text[done : code.colon(own)])
+    text = changed_text(code.text[: code.colon(own)], header_changes(module, own, fill))
+    return reindent(text[code.starts[code.first_row(own)] :])
 
 
 def _decorators(module: TargetModule, own: DefinitionNode, fill: Snippet) -> Iterator[TextChange]:

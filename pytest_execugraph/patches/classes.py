@@ -12,7 +12,7 @@ from pytest_execugraph.source.text.snippets import Snippet
 from pytest_execugraph.source.text.type_parameters import generic_base
 
 
-def class_header(snippet: Snippet, stub: ast.ClassDef, name: str, matches: Matches) -> str:
+def merged_header(snippet: Snippet, stub: ast.ClassDef, name: str, matches: Matches) -> str:
     """Return the stand-in header for the module's class ``name``, given the reply's version."""
     node = snippet.node
     assert isinstance(node, ast.ClassDef)
@@ -48,7 +48,7 @@ def class_header(snippet: Snippet, stub: ast.ClassDef, name: str, matches: Match
     keywords = [each for each in new_keywords if is_kept(each.arg or "")]
     decorators = merged_decorators(node, stub, name, matches)
     generics = _generics(node, stub, name, matches)
-    return stand_ins.class_header(snippet.code, stub, decorators, bases[:-1], keywords, generics)
+    return stand_ins.for_class(snippet.code, stub, decorators, bases[:-1], keywords, generics)
 
 
 def _generics(node: ast.ClassDef, stub: ast.ClassDef, name: str, matches: Matches) -> list[str]:
@@ -76,7 +76,7 @@ def match_enclosing_classes(matches: Matches) -> None:
         *owners, short = name.split(".")
         for snippet, its_owners in reversed(matches.symbols.versions.get(short, [])):
             if isinstance(snippet.node, ast.ClassDef) and its_owners == tuple(owners):
-                header = class_header(snippet, matches.module.classes[name], name, matches)
+                header = merged_header(snippet, matches.module.classes[name], name, matches)
                 if name in matches.extras.in_headers:
                     matches.class_headers[name] = Snippet.of(f"{header} ...")
                 break

@@ -7,7 +7,7 @@ from collections.abc import Set
 from pytest_execugraph.base.errors import UnusableReplyError
 from pytest_execugraph.base.problem import Target
 from pytest_execugraph.patches import stand_ins
-from pytest_execugraph.patches.classes import class_header, match_enclosing_classes
+from pytest_execugraph.patches.classes import match_enclosing_classes, merged_header
 from pytest_execugraph.patches.decorators import DESCRIPTORS, merged_decorators
 from pytest_execugraph.patches.extras import Extras
 from pytest_execugraph.patches.inner_functions import borrowed_statements
@@ -46,12 +46,12 @@ def match(symbols: SymbolTable, module: TargetModule, extras: Set[str]) -> Match
             if isinstance(stub, ast.ClassDef) and (methods := _loose_methods(symbols, module)):
                 matches.targets[target] = _under(f"class {name}:", methods)
             elif isinstance(stub, FunctionNode) and _is_to_do_nothing(target, stub, matches):
-                header = stand_ins.function_header(module.code, stub, [], stub)
+                header = stand_ins.for_function(module.code, stub, [], stub)
                 matches.targets[target] = _under(header, _NOTHING)
         elif isinstance(stub, FunctionNode):
             matches.targets[target] = _fill_function(binding, stub, target.name, matches)
         elif isinstance(stub, ast.ClassDef):
-            header = class_header(binding.snippet, stub, target.name, matches)
+            header = merged_header(binding.snippet, stub, target.name, matches)
             matches.targets[target] = _under(header, binding.snippet.body())
         elif stub is None or not isinstance(binding.snippet.node, syntax.AssignmentNode):
             matches.targets[target] = None
@@ -217,7 +217,7 @@ def _fill_function(binding: Binding, stub: FunctionNode, name: str, matches: Mat
     module, symbols, owner = matches.module, matches.symbols, name.rpartition(".")[0]
     snippet, node = binding.snippet, binding.snippet.node
     parameters = ", ".join(parameter_names(stub))
-    plain_header = stand_ins.function_header(snippet.code, stub, [], stub)
+    plain_header = stand_ins.for_function(snippet.code, stub, [], stub)
     if not isinstance(node, FunctionNode):
         value = Snippet.of(_value(snippet, stub.name)).node
         if not (isinstance(value, ast.Expr) and isinstance(value.value, ast.Lambda)):
@@ -251,13 +251,13 @@ def _fill_function(binding: Binding, stub: FunctionNode, name: str, matches: Mat
             matches.helpers.append(Binding(fitted.helper, tuple(filter(None, owner.split(".")))))
         decorators = [each for each in decorators if each not in wrappers]
     matches.repairs += filter(None, [fitted.repair])
-    header = stand_ins.function_header(snippet.code, stub, decorators, wider)
+    header = stand_ins.for_function(snippet.code, stub, decorators, wider)
     body = "\n\n".join([*ahead, fitted.body])
     fill = _under(header, body)
     # The reply's annotations are not kept, so most of its type parameters have no use left.
     offered = new_type_parameters(node, stub, {*module.names, *module.enclosing_names(owner)})
     if needed := [text for each, text in offered.items() if each in used([fill.node])]:
-        header = stand_ins.function_header(snippet.code, stub, decorators, wider, needed)
+        header = stand_ins.for_function(snippet.code, stub, decorators, wider, needed)
         fill = _under(header, body)
     return fill
 

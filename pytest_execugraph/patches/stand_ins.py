@@ -28,7 +28,7 @@ from pytest_execugraph.source.text.type_parameters import in_brackets
 _OWN = "..."
 
 
-def function_header(
+def for_function(
     code: ParsedCode,
     stub: FunctionNode,
     decorators: Sequence[ast.expr | None],
@@ -55,7 +55,7 @@ def function_header(
     return f"{_decorator_lines(code, decorators)}{keyword} {name}({ast.unparse(arguments)}):"
 
 
-def class_header(
+def for_class(
     code: ParsedCode,
     stub: ast.ClassDef,
     decorators: Sequence[ast.expr | None],

@@ -3,6 +3,7 @@
 import html
 
 from pytest_execugraph.replies.literals import Markup
+from pytest_execugraph.source.text.changes import TextChange, changed_text
 
 # A string between escaped quotes is taken whole: it is escaped too, and may hold a `#` or a `'`.
 _ENTITY = Markup(
@@ -20,8 +21,7 @@ def without_entities(text: str) -> str:
         return text
     # Beside a bare bracket, an entity in a comment is more likely what the comment is about.
     is_all_escaped = "<" not in text and ">" not in text
-    pieces, done = [], 0
+    changes = []
     for found in _ENTITY.find(text, comments=is_all_escaped):
-        pieces += [text[done : found.start()], html.unescape(found[0]).replace("\xa0", " ")]
-        done = found.end()
-    return "".join(pieces) + text[done:]
+        changes.append(TextChange(*found.span(), html.unescape(found[0]).replace("\xa0", " ")))
+    return changed_text(text, changes)

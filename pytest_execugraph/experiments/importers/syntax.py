@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from pytest_execugraph.experiments.importers.records import BadRecordError
 from pytest_execugraph.source import syntax
+from pytest_execugraph.source.text.changes import TextChange, changed_text
 from pytest_execugraph.source.text.encoding import unix_newlines
 from pytest_execugraph.source.text.snippets import Located, ParsedCode
 
@@ -54,10 +55,7 @@ def replace_nodes(
     parse(code, field)
     parsed = ParsedCode(code)
     found = [change for node in ast.walk(parsed.tree) for change in changes(node)]
-    # From the end, so that the offsets of the others stay right.
-    for node, text in sorted(found, key=lambda change: -parsed.start(change[0])):
-        code = code[: parsed.start(node)] + text + code[parsed.end(node) :]
-    return code
+    return changed_text(code, (TextChange(parsed.start(n), parsed.end(n), t) for n, t in found))
 
 
 def _name_nodes(nodes: Iterable[ast.AST | None]) -> Iterator[ast.Name]:

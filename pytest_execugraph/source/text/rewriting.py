@@ -8,10 +8,8 @@ from typing import Literal
 
 from pytest_execugraph.source.scopes import annotation_slots, annotations, free_uses, used
 from pytest_execugraph.source.syntax import DefinitionNode, FunctionNode
+from pytest_execugraph.source.text.changes import TextChange, changed_text
 from pytest_execugraph.source.text.snippets import ParsedCode, Snippet
-
-# The start and end of some text, and what replaces it.
-_Replacement = tuple[int, int, str]
 
 
 def unused_name(name: str, taken: Container[str]) -> str:
@@ -43,7 +41,7 @@ def rename(
         # What a member assigns belongs to its class, not to the module.
         is_member = scope == "member" and use.eager and isinstance(use.node.ctx, ast.Store)
         if old in names and not is_member:
-            replacements.append((start, start + len(old), names[old]))
+            replacements.append(TextChange(start, start + len(old), names[old]))
             use.node.id = names[old]
     if scope == "module" and isinstance(node, DefinitionNode) and node.name in names:
         replacements.append(_rename_definition(code, node, names[node.name]))
@@ -65,7 +63,7 @@ def rename_method(snippet: Snippet, new: str, receivers: Container[str]) -> Snip
             case ast.Attribute(receiver, name) if (
                 name == old and ast.unparse(receiver) in receivers
             ):
-                replacements.append((code.end(each) - len(old), code.end(each), new))
+                replacements.append(TextChange(code.end(each) - len(old), code.end(each), new))
                 each.attr = new
     return _rewrite(code, replacements)
 
@@ -81,28 +79,24 @@ def quote_annotations(snippet: Snippet, names: Set[str]) -> Snippet:
         if used([annotation]) & names:
             text = ast.unparse(annotation)
             quoted = repr(text) if '"' in text or "\\" in text else f'"{text}"'
-            replacements.append((code.start(annotation), code.end(annotation), quoted))
+            replacements.append(TextChange(code.start(annotation), code.end(annotation), quoted))
             setattr(holder, field, ast.Constant(text))
     return _rewrite(code, replacements)
 
 
-def _rename_definition(code: ParsedCode, node: DefinitionNode, new: str) -> _Replacement:
+def _rename_definition(code: ParsedCode, node: DefinitionNode, new: str) -> TextChange:
     """Rename a definition in the tree, and return the same change for the text."""
     keyword = "class" if isinstance(node, ast.ClassDef) else "def"
     start = code.skip_separators(code.text.index(keyword, code.start(node)) + len(keyword))
     old, node.name = node.name, new
-    return start, start + len(old), new
+    return TextChange(start, start + len(old), new)
 
 
-def _rewrite(code: ParsedCode, replacements: list[_Replacement]) -> Snippet:
+def _rewrite(code: ParsedCode, replacements: list[TextChange]) -> Snippet:
     """Make the text agree with its changed tree, keeping comments and layout if possible."""
-    pieces, done = [], 0
-    for start, end, new in sorted(replacements):
-        pieces += [code.text[done:start], new]
-        done = end
     _renew_templates(code.tree)
     with suppress(SyntaxError):
-        rewritten = ParsedCode("".join(pieces) + code.text[done:])
+        rewritten = ParsedCode(changed_text(code.text, replacements))
         _renew_templates(rewritten.tree)
         if ast.dump(rewritten.tree) == ast.dump(code.tree):
             return Snippet(rewritten, rewritten.tree.body[0])

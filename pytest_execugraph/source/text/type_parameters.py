@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 
 from pytest_execugraph.source.syntax import DefinitionNode, last_name, type_parameters
+from pytest_execugraph.source.text.changes import TextChange, changed_text
 from pytest_execugraph.source.text.snippets import ParsedCode
 
 
@@ -58,7 +59,4 @@ def with_type_names(code: ParsedCode, node: ast.stmt, own: ast.stmt) -> str:
     places = [(code.start(each), each.id) for each in uses if each.id in names]
     # The name may follow a star.
     places += [(code.text.index(name, code.start(each)), name) for name, each in theirs.items()]
-    text = code.text
-    for start, name in sorted(places, reverse=True):
-        text = text[:start] + names[name] + text[start + len(name) :]
-    return text
+    return changed_text(code.text, (TextChange(at, at + len(n), names[n]) for at, n in places))
