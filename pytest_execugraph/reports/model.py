@@ -60,6 +60,7 @@ class Step(Cost):
 
     agent: str
     stage: str = ""
+    part: list[str] = []
     note: Text | None = None
     data: dict[str, Any] | None = None
     error: Text | None = None
@@ -131,6 +132,7 @@ class ProblemRecord(Cost):
     id: str
     status: Status = "error"
     trial: int = 1
+    fix: bool = False
     reused: bool = False
     written: bool = False
     coverage: float | None = None

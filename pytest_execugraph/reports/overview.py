@@ -60,6 +60,17 @@ def failures(report: Report) -> list[tuple[str, int]]:
     return Counter(str(outcome) for outcome in outcomes if outcome != "passed").most_common()
 
 
+def checks(report: Report) -> list[tuple[str, int, int]]:
+    """Return the name of each of the team's checks, its runs, and its refusals."""
+    runs, refusals = Counter[str](), Counter[str]()
+    for row in report.problems:
+        for step in row.steps:
+            if step.stage == "check":
+                runs[step.agent] += 1
+                refusals[step.agent] += bool(step.note)
+    return [(name, number, refusals[name]) for name, number in runs.items()]
+
+
 def groups(report: Report) -> list[tuple[str, str, int, int]]:
     """Return kind, name, solved and finished for each marker and folder.
 
@@ -84,7 +95,9 @@ def label(problem: ProblemRecord, report: Report) -> str:
 
 def result(problem: ProblemRecord) -> str:
     """Say in a few words how far a trial got."""
-    parts = []
+    parts = ["fix"] * problem.fix
+    if problem.status == "unsolved" and problem.solved_targets:
+        parts.append(f"{len(problem.solved_targets)}/{len(problem.targets)} targets")
     if problem.status == "unsolved" and (best := problem.best):
         parts += [f"best {best.passed}/{best.total}"] * bool(best.total) + [best.outcome]
     parts += measures(problem)

@@ -202,6 +202,8 @@ class Job:
     def step(self, agent: str, stage: str) -> Iterator[Step]:
         """Time the block as one step of the record, less the time of any steps within it."""
         step = Step(agent=agent, stage=stage)
+        if self.in_parts and not self.is_fix and self.discovered is not self.whole:
+            step.part = [f"{each.module}:{each.name}" for each in self.discovered.problem.targets]
         self.record.steps.append(step)
         self._running.append(step)
         self.status(agent)

@@ -74,7 +74,8 @@ class Solver:
         finally:
             record.seconds = round(self._job.seconds_spent, 3)
             record.attempts = [entry.as_record() for entry in self._job.entries]
-            if not self._job.is_fix:
+            record.fix = self._job.is_fix
+            if not record.fix:
                 record.targets = _names(self._job.whole.problem.targets)
             elif record.status != "solved":
                 record.targets = _names(self._job.discovered.problem.targets)

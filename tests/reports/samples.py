@@ -51,6 +51,9 @@ def saying(text, problems=2):
             diff=text * (number % 2),
             coverage=50,
             gaps=[{"module": text, "line": 1, "text": text, "branch": False}],
+            mutants={"tried": 1, "survivors": [{"module": text, "line": 1, "edit": text}]},
+            differences=[dict.fromkeys(("other", "result", "other_result", "test"), text)],
+            solved_targets=[text] * (number % 2),
             attempts=[
                 attempt | {"code": "first", "repairs": [text], "single_edits": [text]},
                 attempt,
@@ -59,6 +62,7 @@ def saying(text, problems=2):
             steps=[
                 {"agent": text, "stage": "plan", "note": text, "exchanges": [exchange]},
                 {"agent": text, "stage": "explain", "note": text, "error": text},
+                {"agent": text, "stage": "check", "note": text, "part": [text]},
                 *[{"agent": "evaluator", "stage": "evaluate"}] * 3,
             ],
         )

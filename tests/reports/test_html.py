@@ -2,7 +2,7 @@ import re
 
 from reports.samples import FORMAT_1, HOSTILE, report_of, run, saying
 
-from pytest_execugraph.reports import files
+from pytest_execugraph.reports import files, overview
 from pytest_execugraph.reports.html import plots, render, timeline
 from pytest_execugraph.reports.model import ProblemRecord
 
@@ -48,3 +48,56 @@ def test_a_stored_solution_that_failed_takes_no_attempts_place():
 def test_a_repeated_candidate_is_called_so():
     problem = ProblemRecord(id="p", attempts=[{"outcome": "runtime", "code": "x = 1"}] * 2)
     assert render(report_of([problem])).count("The code is the same as before") == 1
+
+
+def words_of(*problems):
+    """The text of the page, without its tags."""
+    return " ".join(re.sub(r"<[^>]*>", "", render(report_of(list(problems)))).split())
+
+
+def test_a_fix_says_what_it_changes_or_suspects():
+    fix = ProblemRecord(id="m", fix=True, status="solved", targets=["m:f"], diff="+x")
+    assert "Changes: m:f Fix +x" in words_of(fix)
+    assert "Suspects: m:f" in words_of(fix.model_copy(update={"status": "unsolved", "diff": ""}))
+
+
+def test_each_part_has_a_heading_and_its_own_diffs():
+    parts = [["m:f", "m:A.g"], ["m:f", "m:A.g"], ["m:h"], []]
+    problem = ProblemRecord(
+        id="m",
+        status="unsolved",
+        targets=["m:f", "m:A.g", "m:h"],
+        solved_targets=["m:f", "m:A.g"],
+        steps=[{"agent": "evaluator", "stage": "evaluate", "part": part} for part in parts],
+        attempts=[{"outcome": "runtime", "code": f"x = {n}"} for n in range(4)],
+    )
+    assert [(entry.heading, bool(entry.change)) for entry in timeline.entries(problem)] == [
+        ("Part 1: f, A.g", False),
+        ("", True),
+        ("Part 2: h", False),
+        ("All parts together", False),
+    ]
+    words = words_of(problem)
+    assert "2/3 targets" in words and "Pass their tests: m:f, m:A.g Left: m:h" in words
+
+
+def test_checks_show_their_refusals():
+    steps = [{"agent": "ruff", "stage": "check", "note": note} for note in ("S307 eval", None)]
+    problem = ProblemRecord(id="m", steps=steps)
+    assert overview.checks(report_of([problem])) == [("ruff", 2, 1)]
+    assert re.search("ruff check · refused.*S307 eval.*ruff check · satisfied", words_of(problem))
+
+
+def test_what_the_tests_leave_open_is_shown():
+    problem = ProblemRecord(id="m")
+    problem.mutants = {"tried": 9}
+    assert "9 edits tried, 0 unnoticed" in words_of(problem) and "other code" not in words_of(
+        problem
+    )
+    problem.mutants = {"tried": 9, "survivors": [{"module": "m", "line": 3, "edit": "`1` to `2`"}]}
+    problem.differences = [
+        {"other": "another sample", "result": "1", "other_result": "2", "test": "f(7)"}
+    ]
+    words = words_of(problem)
+    assert "other code in 1 problem" in words and "also pass with 1 to 2 m:3" in words
+    assert "another sample both pass, but differ on this input: f(7)" in words

@@ -43,6 +43,8 @@ def test_a_large_problem_is_one_problem_of_several_parts(execugraph):
     assert (result.exit, result.problem["solved_targets"]) == (0, names(*range(20))), result
     assert [len(asked(prompt)) for prompt in execugraph.model.prompts()] == [8, 8, 4]
     assert result.problem["attempts"][-1]["total"] == 20
+    parts = [step["part"] for step in result.problem["steps"] if step["stage"] == "evaluate"]
+    assert list(map(len, parts)) == [8, 8, 4, 0] and not result.problem["fix"]
     assert len(list(execugraph.path.glob(".execugraph/solutions/*"))) == 1
 
 

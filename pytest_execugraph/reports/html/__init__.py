@@ -34,6 +34,7 @@ def render(report: Report) -> str:
         "percent": wording.percent,
         "thousands": "{:,}".format,
     }
+    environment.tests["left_open"] = lambda problem: bool(problem.survivors or problem.differences)
     environment.globals |= {"overview": overview, "timeline": timeline}
     script = _asset("filter.js")
     return environment.get_template("page.html.jinja").render(

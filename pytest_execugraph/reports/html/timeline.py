@@ -1,7 +1,7 @@
 """A problem's steps in order, each with the candidate that it judged."""
 
 import difflib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from pytest_execugraph.reports.model import AttemptRecord, ProblemRecord, Step
@@ -12,9 +12,13 @@ _KINDS = {"+": "added", "-": "removed", "@": "hunk"}
 
 @dataclass(frozen=True)
 class TimelineEntry:
-    """A step. ``change`` is the diff from the candidate before, or None if there was none."""
+    """A step. ``change`` is the diff from the candidate before, or None if there was none.
+
+    The first step of each part of a large problem has a ``heading``.
+    """
 
     step: Step
+    heading: str
     title: str = ""
     attempt: AttemptRecord | None = None
     change: str | None = None
@@ -26,7 +30,10 @@ def entries(problem: ProblemRecord) -> Iterator[TimelineEntry]:
     rewrites, previous = list(problem.improvements), None
     # A record that was made by a script may have attempts and no steps.
     spare = len(attempts) - sum(_judges(step, problem) for step in problem.steps)
-    for step in (*problem.steps, *[Step(agent="evaluator", stage="evaluate")] * spare):
+    steps = [*problem.steps, *[Step(agent="evaluator", stage="evaluate")] * spare]
+    for step, heading in zip(steps, _headings(steps), strict=True):
+        # The code of two parts has nothing to compare.
+        previous = None if heading else previous
         attempt: AttemptRecord
         if _judges(step, problem) and attempts:
             title, attempt = attempts.pop(0)
@@ -39,10 +46,10 @@ def entries(problem: ProblemRecord) -> Iterator[TimelineEntry]:
             accepted = rewrite.kept
             title = f"rewrite {'kept' if accepted else 'dropped'}: {rewrite.reason}"
         else:
-            yield TimelineEntry(step)
+            yield TimelineEntry(step, heading)
             continue
         change = _diff(previous, attempt.code) if previous and attempt.code else None
-        yield TimelineEntry(step, title, attempt, change)
+        yield TimelineEntry(step, heading, title, attempt, change)
         previous = (attempt.code or previous) if accepted else previous
 
 
@@ -54,6 +61,18 @@ def diff_lines(diff: str) -> Iterator[tuple[str, str]]:
         yield "hunk" if is_header else _KINDS.get(line[:1], ""), line
     if len(lines) > _MOST_LINES:
         yield "hunk", f"... {len(lines) - _MOST_LINES:,} more lines in the JSON report"
+
+
+def _headings(steps: Sequence[Step]) -> Iterator[str]:
+    """Yield a heading for each step that turns to other targets, and "" for the rest."""
+    part, number = list[str](), 0
+    for step in steps:
+        if step.part == part:
+            yield ""
+            continue
+        part, number = step.part, number + bool(step.part)
+        names = ", ".join(target.rpartition(":")[2] for target in part)
+        yield f"Part {number}: {names}" if part else "All parts together"
 
 
 def _judges(step: Step, problem: ProblemRecord) -> bool:

@@ -34,6 +34,7 @@ def test_a_fix_that_breaks_an_unselected_test_fails_and_the_next_is_trimmed_and_
     execugraph.model.says(TOO_MUCH, RIGHT_TITLE + "def code(name):\n    return name[:4]\n")
     result = fix(execugraph, "test_new.py")
     assert (result.exit, result.outcomes) == (0, ["wrong_answer", "passed"]), result
+    assert result.problem["fix"]
     assert "passed before.\ntest_inner failed" in result.problem["attempts"][0]["feedback"]
     assert result.problem["attempts"][1]["total"] == 2
     assert result.problem["targets"] == result.problem["solved_targets"] == ["labels:title"]
