@@ -60,7 +60,7 @@ def import_block(module: TargetModule, slot: int, text: str) -> TextChange:
         return between_statements(module, slot, text, 1, 1)
     row, blank = _opening(module, slot)
     # A comment that stands apart from a definition counts as a statement of its own.
-    is_next = code.comment_row(body[slot]) == row + blank
+    is_next = code.comment_row(body[slot], row) == row + blank
     below = 2 if is_next and isinstance(body[slot], DefinitionNode) else 1
     spare = max(0, blank - below)
     return _at_row(module, row + spare, text, int(not spare), max(0, below - blank))

@@ -20,7 +20,14 @@ MODULES = [
     *[".", ".tax", "..rates"],
 ]
 NAMES = ["A", "MAX", "Base", "HTTPError", "_own", "base", "b2_", "b10_", "long" * 9, "Wide" * 8]
-HEADINGS = ["", '"""Doc."""\n', '"""Doc."""\n\n\n', "#!/bin/python\n", "# Copyright\n\n"]
+HEADINGS = [
+    "",
+    "# About\n",
+    '"""Doc."""\n',
+    '"""Doc."""\n\n\n',
+    "#!/bin/python\n",
+    "# Copyright\n\n",
+]
 BELOW = [
     "",
     "X = 1\n\n\n",

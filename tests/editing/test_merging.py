@@ -37,7 +37,7 @@ def test_changes_to_different_lines_are_all_made_and_shared_ones_once(saved):
 
 def test_additions_at_one_place_follow_each_other():
     both = merged(b"a = 1\n", b"import os\na = 1\n", b"import re\na = 1\n")
-    assert both == b"import os\nimport re\na = 1\n"
+    assert both == b"import os\nimport re\n\na = 1\n"
     assert merged(b"a = 1\n", b"import os\na = 1\n", both) == both
 
 
