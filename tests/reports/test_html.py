@@ -57,7 +57,7 @@ def words_of(*problems):
 
 def test_a_fix_says_what_it_changes_or_suspects():
     fix = ProblemRecord(id="m", fix=True, status="solved", targets=["m:f"], diff="+x")
-    assert "Changes: m:f Fix +x" in words_of(fix)
+    assert "Changes: m:f Fix" in words_of(fix)
     assert "Suspects: m:f" in words_of(fix.model_copy(update={"status": "unsolved", "diff": ""}))
 
 

@@ -187,7 +187,8 @@ class _Writer:
         rows, gap = [], line.gap
         if not previous.new:
             gap = gap[_blank_rows(gap) :] if self._steps[index].kind == "replaced" else gap
-        elif previous.old:
+        elif previous.old or line.is_import:
+            # Among new imports, the file's blank row may end a section that has grown.
             shared = self._shared_gap(index)
             rows, gap = self._rows[self._row : self._row + shared], gap[shared:]
             self._row += shared
@@ -217,6 +218,8 @@ class _Writer:
     def _shared_gap(self, index: int) -> int:
         """Count the rows of the file's gap that the draft has above its new lines, not below."""
         following = next(step for step in self._steps[index:] if step.old)
+        if self._row > following.old[0].above:  # An earlier new line has taken them.
+            return 0
         own = [row.strip() for row in following.old[0].gap]
         above = [row.strip() for row in self._steps[index].new[0].gap]
         below = [row.strip() for row in following.new[0].gap] if following.new else []
