@@ -40,6 +40,7 @@ from replay_scratch import UNWANTED
 
 from pytest_execugraph.base.problem import Problem, Target
 from pytest_execugraph.base.runs import Selection
+from pytest_execugraph.base.settings import Settings
 from pytest_execugraph.discovery import CollectedTest, DiscoveredProblem, StaticScan
 from pytest_execugraph.prompts import PromptContext
 from pytest_execugraph.prompts.facts import ProblemFacts
@@ -142,7 +143,8 @@ def prompt_context(root: Path, module: str, name: str, cases: list[CollectedTest
         optional=(),
         vacuous=(),
     )
-    return PromptContext(ProblemFacts(scan, discovered, lambda target: False, {}, {}), nullcontext)
+    facts = ProblemFacts(scan, discovered, lambda target: False, {}, {})
+    return PromptContext(facts, nullcontext, Settings())
 
 
 def measure(library: Path, options: argparse.Namespace) -> Counter:

@@ -33,9 +33,9 @@ class StoreError(ExecuGraphError):
 class Storage(Protocol):
     """What solving needs of a ``Store``. An xdist worker forwards these to the controller's."""
 
-    def load(self, problem: str, setup: str, docstrings: Mapping[str, str]) -> str | None: ...
+    def load(self, problem: str, setup: str, inputs: Mapping[str, str]) -> str | None: ...
 
-    def save(self, problem: str, setup: str, docstrings: Mapping[str, str], code: str) -> None: ...
+    def save(self, problem: str, setup: str, inputs: Mapping[str, str], code: str) -> None: ...
 
     def keep_unsolved(self, problem: str, code: str) -> Path: ...
 
@@ -47,23 +47,23 @@ class _StoredSolution(BaseModel):
     problem: str
     setup: str
     code: str
-    # A digest for each target. The first release wrote none.
+    # A digest for each input, of which docstrings were the first. The first release wrote none.
     docstrings: dict[str, str] = {}
 
 
 class Store:
     """The solutions of the project in ``root``.
 
-    One is reused only for the ``setup`` and the ``docstrings`` that it was made with. ``setup``
-    names the models and the workflow, and ``docstrings`` has the text for each target. Reading or
-    writing may raise ``StoreError``.
+    One is reused only for the ``setup`` and the ``inputs`` that it was made with. ``setup``
+    names the models and the workflow. ``inputs`` are texts by name: each target's docstring, the
+    hint and the instructions. Reading or writing may raise ``StoreError``.
     """
 
     def __init__(self, root: Path) -> None:
         self._folder = root / _FOLDER
 
-    def load(self, problem: str, setup: str, docstrings: Mapping[str, str]) -> str | None:
-        """Return the stored code, or None if there is none or a docstring has changed."""
+    def load(self, problem: str, setup: str, inputs: Mapping[str, str]) -> str | None:
+        """Return the stored code, or None if there is none or an input has changed."""
         path = self._solution_path(problem, setup)
         if not path.is_file():
             return None
@@ -77,9 +77,10 @@ class Store:
             raise StoreError(f"stored solution {path.name} is damaged: {cause}") from None
         if entry.format != FORMAT:
             raise StoreError(f"stored solution {path.name} has the unknown format {entry.format}")
-        # Another selection of tests gives other targets, so only those in common are compared.
-        for target in docstrings.keys() & entry.docstrings.keys():
-            if entry.docstrings[target] != _digest(docstrings[target]):
+        # Another selection of tests gives other targets, and an older entry records less. So only
+        # the inputs in common are compared.
+        for name in inputs.keys() & entry.docstrings.keys():
+            if entry.docstrings[name] != _digest(inputs[name]):
                 return None
         return entry.code
 
@@ -89,10 +90,10 @@ class Store:
         names = {path.name.rpartition("-")[0] for path in paths}
         return {problem for problem in problems if _file_name(problem) in names}
 
-    def save(self, problem: str, setup: str, docstrings: Mapping[str, str], code: str) -> None:
+    def save(self, problem: str, setup: str, inputs: Mapping[str, str], code: str) -> None:
         """Store a solution, and remove what was kept of the problem while it had none."""
         entry = _StoredSolution(format=FORMAT, problem=problem, setup=setup, code=code)
-        entry.docstrings = {target: _digest(text) for target, text in docstrings.items()}
+        entry.docstrings = {name: _digest(text) for name, text in inputs.items()}
         self._write(self._solution_path(problem, setup), entry.model_dump_json(indent=1))
         leftovers = (self._unsolved_path(problem), self._solution_path(problem, setup + UNFINISHED))
         for path in () if setup.endswith(UNFINISHED) else leftovers:

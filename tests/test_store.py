@@ -56,11 +56,11 @@ def test_edited_recordings_are_replayed_again(execugraph):
     assert execugraph.synthesize("--synth-model=replay:recorded").exit == 1
 
 
-def test_format_1_opens_and_is_reused_whatever_the_docstring(execugraph):
+def test_format_1_opens_and_is_reused_whatever_the_docstring_and_the_hint(execugraph):
     execugraph.write(AREA | {"shapes.py": AREA["shapes.py"].replace("The area", "The size")})
     released = Path(__file__).parent / "released/store/solutions"
     shutil.copytree(released, execugraph.path / ".execugraph/solutions")
-    problem = execugraph.synthesize().problem
+    problem = execugraph.synthesize("--synth-hint=Be brief").problem
     assert (problem["reused"], problem["code"]) == (True, RIGHT_AREA)
 
 
@@ -68,6 +68,15 @@ def test_a_changed_docstring_asks_the_model_again(solved):
     solved.write({"shapes.py": AREA["shapes.py"].replace("rectangle.", "rectangle, in mm.")})
     assert solved.synthesize().problem["calls"] == 1
     assert solved.synthesize().problem["reused"]
+
+
+def test_so_do_another_hint_and_other_instructions(solved):
+    options = "--synth-hint=Be brief", "-osynth_instructions=AGENTS.md"
+    solved.write({"AGENTS.md": "No floats.\nNo prints.\n"})
+    assert not solved.synthesize(options[0]).problem["reused"]
+    assert not solved.synthesize(*options).problem["reused"]
+    solved.write({"AGENTS.md": "No floats.\r\nNo prints.".encode("utf-16")})
+    assert solved.synthesize(*options).problem["reused"]
 
 
 def test_other_changes_to_the_module_do_not(solved):

@@ -70,6 +70,14 @@ class Settings:
         ini=False,
     )
 
+    # Steering
+    hint: str = option("", "advice for the model, in every prompt of this run", "TEXT", ini=False)
+    instructions: tuple[Path, ...] = option(
+        (), "files with the team's conventions, for every prompt"
+    )
+    # No option: what those files say. Workers are sent it, and so need no copy of them.
+    instruction_text: str = ""
+
     # The models
     model: str | None = option(
         None, "ollama:NAME, llamacpp:FILE.gguf, llamacpp:OWNER/REPO[:QUANT], replay:PATH", "SPEC"

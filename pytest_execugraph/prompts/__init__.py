@@ -7,7 +7,8 @@ chooses the excerpts that the model has room for, and ``layout`` makes text of t
 
 ``definition_text`` gives a definition at several lengths, ``summaries`` at its shortest, and
 ``prefill`` the start of a reply. ``surroundings`` shows a nested stub within its function or block.
-``lookup`` answers an agent that asks for a definition by name.
+``lookup`` answers an agent that asks for a definition by name. ``steering`` adds the team's
+instructions and the user's hint.
 """
 
 from pytest_execugraph.prompts.context import PromptContext, build_context

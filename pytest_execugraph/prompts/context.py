@@ -7,6 +7,7 @@ from functools import cached_property
 from pytest_execugraph.base.errors import TooLargeError
 from pytest_execugraph.base.problem import Target
 from pytest_execugraph.base.runs import TestResult
+from pytest_execugraph.base.settings import Settings
 from pytest_execugraph.discovery import DiscoveredProblem, Findings
 from pytest_execugraph.prompts.excerpt import Excerpt, Position, Priority, location_of
 from pytest_execugraph.prompts.facts import ProblemFacts
@@ -16,6 +17,7 @@ from pytest_execugraph.prompts.lookup import ProjectLookup
 from pytest_execugraph.prompts.prefill import find_fix_openings, find_openings, task_as_prefill
 from pytest_execugraph.prompts.sections import SECTIONS, modules, suspects
 from pytest_execugraph.prompts.sections.context_files import context_files
+from pytest_execugraph.prompts.steering import steered
 from pytest_execugraph.source.known_imports import KnownImports
 from pytest_execugraph.source.module import walk
 
@@ -37,9 +39,13 @@ class PromptContext:
     """
 
     def __init__(
-        self, facts: ProblemFacts, project_imports: Callable[[], AbstractContextManager[None]]
+        self,
+        facts: ProblemFacts,
+        project_imports: Callable[[], AbstractContextManager[None]],
+        settings: Settings,
     ) -> None:
         self._facts = facts
+        self._settings = settings
         self._project_imports = project_imports
         self.modules = facts.problem.modules
         self._task = [*modules.task(facts), *suspects.first_suspect(facts)]
@@ -73,7 +79,8 @@ class PromptContext:
             is_test = excerpt.section.position == Position.AFTER_TASK
             if is_wanted and not is_test and excerpt.location not in own:
                 others.append(excerpt)
-        return lay_out(self._facts.problem, fit([], others, tokens, allowance, count))
+        room = tokens - count(steered("", self._settings))
+        return self._lay_out(fit([], others, room, allowance, count))
 
     def render(
         self,
@@ -83,24 +90,31 @@ class PromptContext:
         *,
         opened: bool = False,
     ) -> str:
-        """Return the task and as much of the rest as fits in ``tokens``, by ``count``.
+        """Return the task, the user's steering, and as much else as ``count`` fits in ``tokens``.
 
         ``allowance`` is told about how many tokens the project has to offer, and says how many of
         them to take. If the reply is ``opened`` with the preamble and the opening, what they say
-        is left out. Raise TooLargeError if the task alone does not fit.
+        is left out. Raise TooLargeError if the first two alone do not fit.
         """
-        task_tokens = count(self.task)
+        least = steered(self.task, self._settings)
+        task_tokens = count(least)
         if task_tokens > tokens:
+            what, long = "the stubs alone", "the docstring"
+            if least != self.task:
+                what, long = "the stubs, synth_instructions and the hint", "them"
             raise TooLargeError(
-                f"the stubs alone take {task_tokens:,} tokens, and the model's context has room for"
-                f" {max(tokens, 0):,}. Shorten the docstring, or raise synth_context_tokens"
+                f"{what} take {task_tokens:,} tokens, and the model's context has room for"
+                f" {max(tokens, 0):,}. Shorten {long}, or raise synth_context_tokens"
             )
         others = self._others()
         offered = sum(len(excerpt.text) for excerpt in others) // _CHARACTERS_PER_TOKEN
         chosen = fit(self._task, others, tokens - task_tokens, allowance(offered), count)
         if opened:
             chosen = [excerpt for excerpt in chosen if excerpt.location not in self._in_prefill]
-        return lay_out(self._facts.problem, chosen)
+        return self._lay_out(chosen)
+
+    def _lay_out(self, excerpts: list[Excerpt]) -> str:
+        return steered(lay_out(self._facts.problem, excerpts), self._settings)
 
     def _others(self) -> list[Excerpt]:
         with self._project_imports():
@@ -110,6 +124,7 @@ class PromptContext:
 def build_context(
     findings: Findings,
     discovered: DiscoveredProblem,
+    settings: Settings,
     is_written: Callable[[Target], bool] = lambda target: False,
     earlier_code: Mapping[Target, str] | None = None,
     results: Mapping[str, TestResult] | None = None,
@@ -123,7 +138,7 @@ def build_context(
             findings.scan, discovered, is_written, earlier_code or {}, results or {}
         )
         list(context_files(facts))  # An unusable file is an error before any model is asked.
-        return PromptContext(facts, findings.project_imports)
+        return PromptContext(facts, findings.project_imports, settings)
 
 
 def _test_literals(facts: ProblemFacts) -> frozenset[object]:

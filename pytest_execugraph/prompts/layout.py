@@ -30,5 +30,10 @@ def _block(section: Section, texts: dict[Location, str]) -> str:
         set_apart = "\n" in text or text.lstrip().startswith(("def ", "class ", "# module "))
         body += f"\n\n{text}" if set_apart and not body.endswith(":") else f"\n{text}"
     body = body.lstrip("\n")
-    fence = "````" if "```" in body else "```"
-    return f"{section.title}:\n{fence}{section.language}\n{body}\n{fence}"
+    return f"{section.title}:\n{fenced(body, section.language)}"
+
+
+def fenced(text: str, language: str = "") -> str:
+    """Return a text as a Markdown block, which may hold such blocks itself."""
+    fence = "````" if "```" in text else "```"
+    return f"{fence}{language}\n{text}\n{fence}"

@@ -16,6 +16,7 @@ from pytest_execugraph.base.commands import Command
 from pytest_execugraph.base.errors import UsageError
 from pytest_execugraph.base.options import Option, declared_options
 from pytest_execugraph.base.settings import SandboxSettings, Settings
+from pytest_execugraph.prompts.steering import check_steering, read_instructions
 from pytest_execugraph.reports.files import check_destination
 
 # The names in the environment before any conftest ran.
@@ -46,11 +47,13 @@ def read_settings(config: pytest.Config) -> Settings:
     settings = Settings(
         **given[Settings],
         sandbox=SandboxSettings(**given[SandboxSettings], shell_variables=shell_variables),
+        instruction_text=read_instructions(given[Settings]["instructions"]),
         store_in=config.getoption("synth_store_in", None),
         rescoring=config.getoption("synth_rescoring", False),
     )
     if config.option.synth_target and not settings.targets:
         raise UsageError("--synth-target is empty; write --synth-target pkg.module[:name]")
+    check_steering(settings)
     for path in settings.reports:
         check_destination(path)
     if "trials" in given[Settings]:
@@ -99,6 +102,11 @@ class _OptionReader:
             return self._flag_value
         if option.attribute == "model":
             return self._model()
+        if option.attribute == "hint":
+            return str(self._flag_value).strip()  # Quotes, `#` and `;` are part of it.
+        if option.attribute == "instructions":
+            ini, root = self._config.inipath, self._config.rootpath
+            return tuple(self._path(line, ini.parent if ini else root) for line in self._lines())
         if option.attribute == "agent_models":
             return self._agent_models()
         if option.attribute in ("checks", "format"):
@@ -171,9 +179,9 @@ class _OptionReader:
             )
         return number
 
-    def _path(self, text: str) -> Path:
-        base = self._config.invocation_params.dir if self._is_flag else self._config.rootpath
-        return base / Path(text).expanduser()
+    def _path(self, text: str, base: Path | None = None) -> Path:
+        usual = self._config.invocation_params.dir if self._is_flag else self._config.rootpath
+        return (base or usual) / Path(text).expanduser()
 
     def _text(self) -> str | None:
         value = self._raw()

@@ -174,7 +174,7 @@ class Job:
             return target in in_background or target in self.solutions.by_target
 
         results = self.results if self.workflow.strategy.shows_arguments else None
-        return build_context(self.findings, found, is_written, self._shown, results)
+        return build_context(self.findings, found, self.settings, is_written, self._shown, results)
 
     def _neighbours(self, draft: Proposal) -> dict[Target, str]:
         """Return the draft's code for a few other methods of the part's classes."""

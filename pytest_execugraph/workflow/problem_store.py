@@ -1,11 +1,12 @@
 """One problem's entries in the store: its solution, its unfinished draft and its fix."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from pytest_execugraph.base.errors import UnusableReplyError
-from pytest_execugraph.base.problem import Candidate
+from pytest_execugraph.base.problem import Candidate, Module
 from pytest_execugraph.editing import Proposal, hunks, propose, with_hunks
 from pytest_execugraph.source.docstrings import docstrings_of
 from pytest_execugraph.store import UNFINISHED, Storage, StoreError
@@ -38,12 +39,12 @@ class ProblemStore:
         self._id = stored_as(job.whole)
 
     def read(self, key: str) -> str | None:
-        """Return what the store has, unless a docstring of the problem's targets has changed."""
+        """Return what the store has, unless it was made for other inputs."""
         if self._job.settings.fresh:
             return None
-        docstrings = docstrings_of(self._job.whole.problem.modules)
+        inputs = self._inputs(self._job.whole.problem.modules)
         try:
-            return self._store.load(self._id, key, docstrings)
+            return self._store.load(self._id, key, inputs)
         except StoreError as error:
             self._job.record.warn(f"{error}; starting afresh")
             return None
@@ -71,8 +72,8 @@ class ProblemStore:
 
     def save(self, candidate: Candidate, key: str) -> None:
         try:
-            docstrings = docstrings_of([edit.module for edit in candidate.edits])
-            self._store.save(self._id, key, docstrings, candidate.code)
+            inputs = self._inputs([edit.module for edit in candidate.edits])
+            self._store.save(self._id, key, inputs, candidate.code)
         except StoreError as error:
             self._job.record.warn(f"the solution was not stored: {error}")
 
@@ -92,3 +93,9 @@ class ProblemStore:
         with suppress(StoreError):
             return self._store.keep_unsolved(self._id, candidate.code)
         return None
+
+    def _inputs(self, modules: Sequence[Module]) -> dict[str, str]:
+        """Return what the model is told that no test can hold stored code to."""
+        settings = self._job.settings
+        steering = {"hint": settings.hint, "instructions": settings.instruction_text}
+        return docstrings_of(modules) | steering

@@ -57,7 +57,9 @@ def resolve_workflow(settings: Settings, catalog: Catalog) -> ResolvedWorkflow:
         raise UsageError("the evaluator runs the tests: it uses no model and cannot be dropped")
     wanted = [name for name in (*workflow.agents, *settings.with_agents) if name != EVALUATOR]
     if settings.fixes:
-        wanted += [name for name in _MEND_AGENTS if name in agents and agents[name].stage == "mend"]
+        # The mutator cannot read a hint, and would only find the fix that the hint is against.
+        menders = [name for name in _MEND_AGENTS if not (name == "mutator" and settings.hint)]
+        wanted += [name for name in menders if name in agents and agents[name].stage == "mend"]
     for name in (*wanted, *settings.without_agents, *settings.agent_models):
         if name not in agents:
             raise UsageError(f"unknown agent {name!r}. Choose from: {', '.join(sorted(agents))}")

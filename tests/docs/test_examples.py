@@ -52,6 +52,7 @@ def project(execugraph, monkeypatch):
             "shapes.py": AREA["shapes.py"],
             "tests/test_shapes.py": marked,
             "tests/output/.keep": "",
+            "AGENTS.md": "Lengths are in metres.",
             "docs/notes/areas.md": "Multiply the sides.",
             "replies/shapes.py": RIGHT_AREA,
             "replies/humaneval_0.py": TASK["prompt"] + TASK["canonical_solution"],

@@ -164,7 +164,7 @@ class Worker:
                 scan, briefing.baseline, project_imports, fix=settings.fix, targets=settings.targets
             )
             for found in findings.discovery.discovered_problems:
-                self._problems[found.problem.id] = found, build_context(findings, found)
+                self._problems[found.problem.id] = found, build_context(findings, found, settings)
         options = BackendOptions(
             worker=worker,
             workers=workers,

@@ -100,11 +100,11 @@ class RemoteStore:
         self._call = channel.call_store
         self._roots = f":{here}/", f":{there}/"
 
-    def load(self, problem: str, setup: str, docstrings: Mapping[str, str]) -> str | None:
-        return self._call("load", problem, setup.replace(*self._roots), docstrings)
+    def load(self, problem: str, setup: str, inputs: Mapping[str, str]) -> str | None:
+        return self._call("load", problem, setup.replace(*self._roots), inputs)
 
-    def save(self, problem: str, setup: str, docstrings: Mapping[str, str], code: str) -> None:
-        self._call("save", problem, setup.replace(*self._roots), docstrings, code)
+    def save(self, problem: str, setup: str, inputs: Mapping[str, str], code: str) -> None:
+        self._call("save", problem, setup.replace(*self._roots), inputs, code)
 
     def keep_unsolved(self, problem: str, code: str) -> Path:
         return Path(str(self._call("keep_unsolved", problem, code)))

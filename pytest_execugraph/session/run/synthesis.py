@@ -134,7 +134,7 @@ class SynthesisRun:
         self.dependencies = find_dependencies(self.scan, discovered_problems)
         with project_imports():
             for discovered in discovered_problems:
-                context = build_context(findings, discovered)
+                context = build_context(findings, discovered, settings)
                 trials = trials_of(discovered, context, settings.trials)
                 self._trials[discovered.problem.id] = trials
         self._label_width = min(max(map(len, self._trials), default=0), _LONGEST_LABEL)

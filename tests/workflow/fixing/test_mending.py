@@ -77,6 +77,13 @@ def test_a_single_edit_needs_no_model(execugraph, fix, tests, old, new):
     assert new in result.problem["attempts"][0]["single_edits"][0]
 
 
+def test_with_a_hint_the_model_is_asked_although_a_single_edit_would_do(execugraph, fix):
+    execugraph.model.says("def postage(cents):\n    return 490 * (cents < 5000)\n")
+    result = fix("postage", "--synth-hint=No branch", "-o", "synth_recheck=0")
+    assert "cents < 5000" in result.problem["diff"] and "mutator" not in result.agents, result
+    assert "No branch" in execugraph.model.prompts()[0]
+
+
 class Lines:
     """Provides a model that continues a prefill, and knows only the missing last line."""
 
@@ -103,11 +110,12 @@ class Lines:
 def test_a_line_is_sampled_without_a_view_of_the_old_one(execugraph, fix):
     lines = Lines()
     options = "--synth-model=lines:x", "--synth-workflow=search", "--synth-without=mutator"
-    result = fix("close", *options, "--synth-timeout=2", plugins=(lines,))
+    result = fix("close", *options, "--synth-timeout=2", "--synth-hint=Empty it", plugins=(lines,))
     assert (result.exit, result.agents) == (0, ["resampler", "evaluator"]), result
     assert (execugraph.path / "rates.py").read_text() == f"{RATES}{CLEARS}\n"
     prompt = lines.requests[0].prompt
     assert "'lines': [1]" in prompt and '["open"] = False' not in prompt
+    assert "Empty it" in prompt
 
 
 SHELF = """\
