@@ -67,16 +67,7 @@ class Store:
         path = self._solution_path(problem, setup)
         if not path.is_file():
             return None
-        try:
-            text = read_text(path, "stored solution", limits.SOURCE_BYTES)
-            entry = _StoredSolution.model_validate_json(text)
-        except UsageError as error:
-            raise StoreError(str(error)) from None
-        except ValidationError as error:
-            cause = error.errors()[0]["msg"]
-            raise StoreError(f"stored solution {path.name} is damaged: {cause}") from None
-        if entry.format != FORMAT:
-            raise StoreError(f"stored solution {path.name} has the unknown format {entry.format}")
+        entry = _read_entry(path)
         # Another selection of tests gives other targets, and an older entry records less. So only
         # the inputs in common are compared.
         for name in inputs.keys() & entry.docstrings.keys():
@@ -99,6 +90,24 @@ class Store:
         for path in () if setup.endswith(UNFINISHED) else leftovers:
             with suppress(OSError):
                 path.unlink()
+
+    def amend(self, problem: str, old: str, new: str | None) -> None:
+        """Replace a problem's code in every setup that has it, or with None remove it there."""
+        for path in self._folder.glob(f"solutions/{_file_name(problem)}-*.json"):
+            try:
+                entry = _read_entry(path)
+            except StoreError:
+                continue  # No run can reuse it.
+            if (entry.problem, entry.code) != (problem, old):
+                continue
+            if new is not None:
+                entry.code = new
+                self._write(path, entry.model_dump_json(indent=1))
+                continue
+            try:
+                path.unlink(missing_ok=True)
+            except OSError as error:
+                raise StoreError(f"cannot remove {path.name}: {error.strerror}") from None
 
     def keep_unsolved(self, problem: str, code: str) -> Path:
         """Leave the best failing candidate where the user can read it. It is never reused."""
@@ -131,6 +140,20 @@ class Store:
 def caches_in(root: Path) -> Path:
     """Return the folder in which the caches of the team's commands are kept."""
     return root / _FOLDER / "caches"
+
+
+def _read_entry(path: Path) -> _StoredSolution:
+    try:
+        text = read_text(path, "stored solution", limits.SOURCE_BYTES)
+        entry = _StoredSolution.model_validate_json(text)
+    except UsageError as error:
+        raise StoreError(str(error)) from None
+    except ValidationError as error:
+        cause = error.errors()[0]["msg"]
+        raise StoreError(f"stored solution {path.name} is damaged: {cause}") from None
+    if entry.format != FORMAT:
+        raise StoreError(f"stored solution {path.name} has the unknown format {entry.format}")
+    return entry
 
 
 def _digest(text: str) -> str:

@@ -92,6 +92,19 @@ def test_docstrings_are_compared_for_the_targets_in_common(tmp_path):
     assert store.load("p", "s", {"p:a": "One.", "p:b": "Two."}) is None
 
 
+def test_amending_touches_only_the_problems_entries_with_that_code(tmp_path):
+    store = Store(tmp_path)
+    entries = {("p", "a"): "old", ("p", "b"): "old", ("p", "c"): "other", ("q", "a"): "old"}
+    for (problem, setup), code in entries.items():
+        store.save(problem, setup, {"hint": "One."}, code)
+    (tmp_path / ".execugraph/solutions/p-damaged.json").write_text("{")
+    store.amend("p", "old", "new")
+    assert [store.load(*key, {}) for key in entries] == ["new", "new", "other", "old"]
+    assert store.load("p", "a", {"hint": "Two."}) is None
+    store.amend("p", "new", None)
+    assert [store.load(*key, {}) for key in entries] == [None, None, "other", "old"]
+
+
 def test_writers_and_readers_at_once_see_whole_entries(tmp_path):
     codes = [str(n) * 50_000 for n in range(8)]
 

@@ -57,6 +57,7 @@ class Settings:
     """What the flags, the environment and the ini file ask for. ``--help`` follows this order."""
 
     write: bool = option(False, "apply solutions to the source", flag=True)
+    review: bool = option(False, "show each diff, and apply those that you approve", flag=True)
     partial: bool = option(False, "also apply an unsolved problem's working targets", flag=True)
     fresh: bool = option(False, "ignore stored solutions", flag=True)
 

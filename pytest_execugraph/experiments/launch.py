@@ -23,6 +23,7 @@ _TAIL_LINES = 25
 # has no gate, and runs every test.
 _MEASURE_ONLY = {
     "synth_write": False,
+    "synth_review": False,
     "synth_fresh": True,
     "synth_fail_under": "",
     "synth_baseline": "",

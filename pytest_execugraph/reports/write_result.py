@@ -13,12 +13,14 @@ class WriteResult:
     ``refusals`` has the reason for each problem that was not written. ``remarks`` say what the
     recheck could not show. ``stale_marks`` are the tests that plain pytest now fails
     for passing under a strict xfail. ``passed`` are those that pass with the files as written.
+    ``reviewed`` are the problems whose diff the user has answered.
     """
 
     refusals: dict[str, str] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
     stale_marks: list[str] = field(default_factory=list)
     passed: dict[str, TestResult] = field(default_factory=dict)
+    reviewed: set[str] = field(default_factory=set)
 
     @property
     def is_red(self) -> bool:

@@ -5,7 +5,8 @@
 - `settings.py` reads and checks the options.
 - `collect/` lets pytest collect tests whose code is missing, and describes them for discovery.
 - `run/` finds the problems and solves them. `trials.py` has its unit of work.
-- `write/` rechecks the solutions and writes them, for `--synth-write`.
+- `review/` asks which solutions to write, for `--synth-review`.
+- `write/` rechecks the solutions and writes them, for that and for `--synth-write`.
 - `replay/` shows the sandbox's results as this session's own.
 - `gate/` judges the gates and sets the exit code.
 

@@ -12,7 +12,7 @@ from pytest_execugraph.base.settings import Settings
 from pytest_execugraph.registry import Registry
 from pytest_execugraph.reports import files
 from pytest_execugraph.reports.model import Report
-from pytest_execugraph.reports.terminal.summary import ShownProblem, show_summary
+from pytest_execugraph.reports.terminal.summary import show_summary
 from pytest_execugraph.reports.wording import for_terminal
 from pytest_execugraph.session.collect.collection import Collection
 from pytest_execugraph.session.collect.project import read_layout
@@ -22,10 +22,10 @@ from pytest_execugraph.session.gate.exit_code import exit_code
 from pytest_execugraph.session.libraries import SharedNames, library_imports
 from pytest_execugraph.session.problem_list import show_problems
 from pytest_execugraph.session.replay import selection
+from pytest_execugraph.session.review.keyboard import check_for_a_terminal
 from pytest_execugraph.session.run.synthesis import SynthesisRun
 from pytest_execugraph.session.settings import SHELL_VARIABLES, read_settings, usage_errors
 from pytest_execugraph.session.write.leftovers import clear_leftovers
-from pytest_execugraph.session.write.merging import edits_of
 from pytest_execugraph.source.project import ProjectIndex
 
 _INTERRUPTED = "interrupted; solutions so far are kept"
@@ -66,6 +66,8 @@ class SynthesisPlugin:
             return
         with usage_errors(), library_imports():
             self._settings = read_settings(config)
+            if self._settings.review and not config.option.collectonly:
+                check_for_a_terminal(config)
             if self._settings.baseline:
                 self._baseline = gates.load_baseline(self._settings.baseline)
         if manager.has_plugin("dsession"):
@@ -166,10 +168,7 @@ class SynthesisPlugin:
     def pytest_terminal_summary(self) -> None:
         if not (run := self._run) or not self._report:
             return
-        shown = []
-        for result in run.results:
-            modules = [e.module for e in edits_of(result) if e.content != e.module.original]
-            shown.append(ShownProblem(result.record, modules, result.solution.kept_at))
+        shown = [result.shown for result in run.results]
         root, args = self._config.rootpath, self._config.invocation_params.args
         # A replayed test is in a problem, or waits for missing code. So are those of a whole file.
         replayed = {test for replay in run.replays.values() for test in replay.results}

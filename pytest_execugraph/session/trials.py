@@ -5,9 +5,11 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from pytest_execugraph.base.problem import Edit
 from pytest_execugraph.discovery import DiscoveredProblem
 from pytest_execugraph.prompts import PromptContext
 from pytest_execugraph.reports.model import ProblemRecord
+from pytest_execugraph.reports.terminal.summary import ShownProblem
 from pytest_execugraph.workflow.solver import Solution
 
 _NAMED = 5
@@ -99,3 +101,15 @@ class ProblemResult:
         if self.solved:
             return self.solution
         return self.solution.partial if self.record.diff else None
+
+    @property
+    def edits(self) -> tuple[Edit, ...]:
+        """The edits that a write would make for this problem on its own."""
+        solution = self.to_write
+        return solution.candidate.edits if solution and solution.candidate else ()
+
+    @property
+    def shown(self) -> ShownProblem:
+        """What the terminal needs to show it."""
+        modules = [edit.module for edit in self.edits if edit.content != edit.module.original]
+        return ShownProblem(self.record, modules, self.solution.kept_at)

@@ -16,6 +16,7 @@
 - ``audit/``: what the tests leave open in the final code.
 - ``evaluation``: the time limit of each attempt.
 - ``team_checks``: the formatter before the tests, and the commands and agents after a pass.
+- ``rejections``: keeps out code that the user has turned down.
 - ``rewrites`` and ``hardcoding``: whether code that passes is better, or suspicious.
 
 Importing langgraph takes seconds, so only ``graph`` does, and it is imported when first needed.

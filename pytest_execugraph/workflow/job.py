@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -24,6 +24,7 @@ from pytest_execugraph.source.target_module import owner_name
 from pytest_execugraph.workflow.fixing.named_code import refusal
 from pytest_execugraph.workflow.fixing.regressions import RegressionCheck
 from pytest_execugraph.workflow.history import History, HistoryEntry
+from pytest_execugraph.workflow.rejections import ChangedFiles, rejection
 from pytest_execugraph.workflow.resolution import ResolvedWorkflow
 from pytest_execugraph.workflow.shared_solutions import SharedSolutions
 
@@ -70,6 +71,8 @@ class Job:
 
     findings: Findings
     solutions: SharedSolutions
+    # What the user has turned down in a review.
+    rejected: Set[ChangedFiles] = frozenset()
     workflow: ResolvedWorkflow
     settings: Settings
     # By the agent's name. Use `model()`, which opens one.
@@ -238,6 +241,9 @@ class Job:
 
     def _test(self, candidate: Candidate, timeout: float | None, trace_above: int) -> Evaluation:
         """Run the visible tests. A fix passes only if it breaks no other test either."""
+        # Only here is the candidate formatted, as the code that the user saw was.
+        if refused := rejection(self.rejected, candidate):
+            return refused
         visible = self.discovered.visible
         evaluation = self.evaluator.evaluate(candidate, visible, timeout, trace_above)
         if self.is_fix and evaluation.verdict.outcome == "passed":

@@ -43,6 +43,12 @@ class Terminal:
             else:
                 self.line(indent + line, **markup)
 
+    def question(self, text: str) -> None:
+        """Write the start of a line, for the user to finish."""
+        if self._reporter:
+            self.clear()
+            self._reporter.write(for_terminal(text), flush=True, bold=True)
+
     def fits(self, text: str) -> bool:
         return not self._live or len(text) <= self._width
 

@@ -55,11 +55,12 @@ def show_summary(
     colour = "red" if report.error else "green" if complete else "yellow"
     terminal.title(f"synthesis: {title}", **{colour: True})
     solved = [each for each in problems if each.modules or each.record.status == "solved"]
-    shown = solved if terminal.verbosity > 0 else solved[:_MOST_DIFFS]
+    unseen = [each for each in solved if each.record.id not in writing.reviewed]
+    shown = unseen if terminal.verbosity > 0 else unseen[:_MOST_DIFFS]
     for problem in shown:
         _show_diff(terminal, problem, root)
-    if len(shown) < len(solved):
-        terminal.line(f"... and {count(len(solved) - len(shown), 'more diff')}, shown with -v")
+    if len(shown) < len(unseen):
+        terminal.line(f"... and {count(len(unseen) - len(shown), 'more diff')}, shown with -v")
     for problem in problems:
         _show_remarks(terminal, problem, root, writing)
     _show_figures(terminal, report)
@@ -86,6 +87,12 @@ def show_summary(
         terminal.paragraph(f"Gate {gate.name} {verdict}: {gate.message}", red=not gate.met)
     if report.error:
         terminal.paragraph(f"execugraph: {report.error}", red=True, bold=True)
+
+
+def show_problem(terminal: Terminal, problem: ShownProblem, root: Path) -> None:
+    """Write one problem's diff, and all that the summary would say of it before a write."""
+    _show_diff(terminal, problem, root)
+    _show_remarks(terminal, problem, root, WriteResult())
 
 
 def _show_figures(terminal: Terminal, report: Report) -> None:

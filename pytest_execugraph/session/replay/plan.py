@@ -1,7 +1,7 @@
 """Decides which result each test of a problem shows in the outer session."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 
 from pytest_execugraph.base.naming import first_few
@@ -41,6 +41,29 @@ def mended_by_write(
     """
     failed = (test for test, result in baseline.items() if result.status == "failed")
     return {test: Replay({test: passed[test]}) for test in failed if test in passed}
+
+
+def undo_unwritten(
+    replays: Mapping[str, Replay],
+    problems: Sequence[ProblemResult],
+    baseline: Mapping[str, TestResult],
+    passed: Set[str],
+) -> dict[str, Replay]:
+    """Return the replays that change after a review, where only written code makes a test pass.
+
+    ``passed`` are the tests that pass with the files as written.
+    """
+    changed = {}
+    for problem in (each for each in problems if each.to_write and not each.record.written):
+        message = f"execugraph: the solution for {problem.record.id} was not written"
+        for entry in (case.id for case in problem.discovered.needing if case.id in replays):
+            results = dict(replays[entry].results)
+            for test in [t for t in results if results[t].status == "passed" and t not in passed]:
+                results[test] = TestResult(status="failed", message=message)
+                if test in baseline and baseline[test].status != "failed":
+                    results[test] = baseline[test]
+            changed[entry] = replace(replays[entry], results=results)
+    return changed
 
 
 def describe_errors(errors: Mapping[str, str | None]) -> str:

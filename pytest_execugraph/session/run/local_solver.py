@@ -18,11 +18,13 @@ from pytest_execugraph.discovery import DiscoveredProblem, Findings
 from pytest_execugraph.discovery.whole_suite import WholeSuite
 from pytest_execugraph.evaluator import Evaluator
 from pytest_execugraph.evaluator.regressions import RegressionSearch
+from pytest_execugraph.prompts import build_context
 from pytest_execugraph.registry import Registry
 from pytest_execugraph.session.collect.collection import Collection
 from pytest_execugraph.session.collect.project import read_invocation
 from pytest_execugraph.session.libraries import project_imports
 from pytest_execugraph.session.replay.plan import stale_mark_advice
+from pytest_execugraph.session.review.revision import Revision
 from pytest_execugraph.session.run.budget import limited_to
 from pytest_execugraph.session.run.models import ModelConnections
 from pytest_execugraph.session.trials import Trial
@@ -112,15 +114,21 @@ class LocalSolver:
         allowance: float | None,
         status: Callable[[str], None],
         on_attempt: Callable[[Attempt], None],
+        revision: Revision | None = None,
     ) -> None:
-        """Fill in a trial's record and solution, in ``allowance`` seconds. An outage is raised."""
+        """Fill in a trial's record and solution, in ``allowance`` seconds. An outage is raised.
+
+        A review gives a ``revision`` for a problem that was solved before.
+        """
         discovered, record = trial.discovered, trial.record
         hooks = self.hooks_for(discovered)
-        settings = limited_to(self._settings, allowance or None)
-        workflow = self._workflow_for(hooks, settings)
-
         findings = self.findings
         assert findings
+        settings, store = limited_to(self._settings, allowance or None), self._store
+        if revision:
+            settings, store = replace(settings, hint=revision.hint), revision.store
+            trial.context = build_context(findings, discovered, settings)
+        workflow = self._workflow_for(hooks, settings)
         self._try_out_commands(trial, findings, status)
 
         def progress(text: str) -> None:
@@ -135,7 +143,8 @@ class LocalSolver:
             history=History(record.id, on_attempt),
             results=findings.baseline,
             findings=findings,
-            solutions=self._solutions_of(record.trial),
+            solutions=revision.solutions if revision else self._solutions_of(record.trial),
+            rejected=revision.rejected if revision else frozenset(),
             workflow=workflow,
             settings=settings,
             connections=self.models.for_agents(workflow, self._registry.catalog(hooks).backends),
@@ -152,8 +161,8 @@ class LocalSolver:
         progress("starting")
         try:
             self._check_for_obstacles(discovered, findings)
-            audit = AuditStage(job, self._store)
-            trial.solution = Solver(job, self._store, self._root).solve(out_of_time=allowance == 0)
+            audit = AuditStage(job, store)
+            trial.solution = Solver(job, store, self._root).solve(out_of_time=allowance == 0)
             _check_for_a_dead_server(job)
             for test, result in trial.solution.results.items():
                 if result.stale_mark:

@@ -1,8 +1,8 @@
 """One run over the collected tests: find the problems, solve each, write, and report."""
 
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from datetime import datetime, timezone
 from functools import partial
 
@@ -32,13 +32,16 @@ from pytest_execugraph.session.replay.plan import (
     fail_stale_marks,
     mended_by_write,
     plan_replays,
+    undo_unwritten,
 )
+from pytest_execugraph.session.review.dialogue import Dialogue
+from pytest_execugraph.session.review.offers import Offers
+from pytest_execugraph.session.review.revision import Revision
 from pytest_execugraph.session.run.budget import RunBudget, expected_effort, limited_to
 from pytest_execugraph.session.run.local_solver import LocalSolver
 from pytest_execugraph.session.run.setup_record import describe_setup
 from pytest_execugraph.session.settings import usage_errors
 from pytest_execugraph.session.trials import ProblemResult, Trial, name_fixes, trials_of
-from pytest_execugraph.session.write.merging import edits_of
 from pytest_execugraph.session.write.writer import SolutionWriter
 from pytest_execugraph.store import Store
 from pytest_execugraph.workflow.fixing.reuse import stored_as
@@ -188,22 +191,23 @@ class SynthesisRun:
 
     def ended(self, trial: Trial) -> None:
         record = trial.record
-        if self.settings.fixes:
-            name_fixes(self._trials.values())
+        self._name_fixes()
         self._emit(trial, "problem_end", result=record.model_dump(mode="json"))
         if trial.solution:
             number = f" #{record.trial}" if self.settings.trials > 1 else ""
             show_result(self.terminal, record, record.id.ljust(self._label_width) + number)
 
     def conclude(self) -> None:
-        """Write if asked to, and settle which tests are replayed."""
+        """Review and write if asked to, and settle which tests are replayed."""
+        if self.settings.review:
+            self._review()
+        elif self.settings.write:
+            self._write({})
         results = self.results
-        if self.settings.write and any(result.to_write for result in results):
-            self.terminal.status("checking the project's tests with the solutions in place")
-            near, hanging = self._near(results), self._hanging(results)
-            recheck = self.solver.evaluator.recheck(self.settings.recheck, near, hanging)
-            self.writing = SolutionWriter(recheck, self.settings.min_coverage).write(results)
         self.replays, self.excused = plan_replays(results, self.baseline, self.discovery.stranded)
+        if self.settings.review:
+            passed = self.writing.passed.keys()
+            self.replays |= undo_unwritten(self.replays, results, self.baseline, passed)
         self.replays = mended_by_write(self.baseline, self.writing.passed) | self.replays
         self.replays |= fail_stale_marks(self.replays, self.writing.stale_marks)
         if self.replays and waive_coverage_minimum(self._session.config):
@@ -214,18 +218,59 @@ class SynthesisRun:
             self.outage = describe_errors(errors)
         self.finished = True
 
+    def _review(self) -> None:
+        """Ask about each diff, and write those that are approved."""
+        assert self.solver.findings
+        order = dependencies_first(list(self._trials), self.dependencies)
+        trials = [self._trials[problem][0] for problem in order]
+        hint, findings = self.settings.hint, self.solver.findings
+        offers = Offers(trials, hint, findings, self.store, self._solve_again)
+        try:
+            Dialogue(offers, self.terminal, self._session.config, self.settings).run()
+        finally:
+            # Even after Ctrl-C, which would else lose the answers so far. A second one stops this.
+            self._name_fixes()
+            self._write(offers.refusals())
+            self.writing.reviewed = {o.trial.record.id for o in offers.with_a_diff if o.answer}
+
+    def _solve_again(self, earlier: Trial, revision: Revision) -> Trial:
+        """Return a further trial of a problem, solved in this process even if there are workers."""
+        [trial] = trials_of(earlier.discovered, earlier.context, 1)
+        trial.record.id = earlier.record.id
+        status, attempted = partial(self.status, trial), partial(self.attempted, trial)
+        self.started(trial)
+        try:
+            # The record says what went wrong, and the earlier solution is still there to answer.
+            with suppress(OutageError):
+                self.solver.solve(trial, self.settings.run_budget, status, attempted, revision)
+        finally:
+            self.ended(trial)
+        return trial
+
+    def _write(self, refusals: Mapping[str, str]) -> None:
+        """Recheck and write the solutions, but for those that a review has ``refusals`` for."""
+        results = self.results
+        if not any(result.to_write for result in results):
+            return
+        self.terminal.status("checking the project's tests with the solutions in place")
+        kept = [result for result in results if result.record.id not in refusals]
+        unfixed = [each for each in results if not each.solved or each.record.id in refusals]
+        near, hanging = self._near(kept), self._hanging(unfixed)
+        recheck = self.solver.evaluator.recheck(self.settings.recheck, near, hanging)
+        self.writing = SolutionWriter(recheck, self.settings.min_coverage).write(results, refusals)
+
     def _near(self, results: list[ProblemResult]) -> set[str]:
         """Return the files of the tests that may load a solved module, selected or not."""
-        modules = [edit.module.name for result in results for edit in edits_of(result)]
+        modules = [edit.module.name for result in results for edit in result.edits]
         with project_imports():
             others = StaticScan(self.scan.index, self._collection.left_out(self._session.items))
             cases = [*self.scan.users(modules), *others.users(modules)]
         return {case.id.partition("::")[0] for case in cases}
 
     def _hanging(self, results: list[ProblemResult]) -> list[str]:
-        """Return the tests of unsolved fixes that hang, and would each use up a whole timeout."""
-        unsolved = (each.discovered for each in results if not each.solved)
-        tests = (case.id for found in unsolved if found.suspects for case in found.needing)
+        """Return the tests of these fixes that hang, and would each use up a whole timeout."""
+        fixes = (each.discovered for each in results if each.discovered.suspects)
+        tests = (case.id for found in fixes for case in found.needing)
         return [test for test in tests if test in self.baseline and self.baseline[test].timed_out]
 
     def run_tests(self, items: list[pytest.Item]) -> None:
@@ -250,6 +295,10 @@ class SynthesisRun:
         self.terminal.clear()
         with library_imports():
             self.solver.close()
+
+    def _name_fixes(self) -> None:
+        if self.settings.fixes:
+            name_fixes(self._trials.values())
 
     def _emit(self, trial: Trial, event: str, **arguments: object) -> None:
         hooks, problem = self.solver.hooks_for(trial.discovered), trial.discovered.problem

@@ -13,12 +13,6 @@ from pytest_execugraph.editing import Proposal, merge, propose
 from pytest_execugraph.session.trials import ProblemResult
 
 
-def edits_of(problem: ProblemResult) -> tuple[Edit, ...]:
-    """Return the edits that a write would make for a problem on its own."""
-    solution = problem.to_write
-    return solution.candidate.edits if solution and solution.candidate else ()
-
-
 def sharing_files(problems: Sequence[ProblemResult]) -> list[list[ProblemResult]]:
     """Return the problems in groups, such that no two groups write code into the same file."""
     group_of: dict[Path, list[ProblemResult]] = {}
@@ -36,13 +30,13 @@ def merged_edits(group: Sequence[ProblemResult]) -> list[Edit]:
     Where two have code for a target, that of the problem which it was found for is taken.
     """
     if len(group) == 1:
-        return list(edits_of(group[0]))
+        return list(group[0].edits)
     if fixes := [problem for problem in group if problem.solution.is_fix]:
         stubs = merged_edits([problem for problem in group if not problem.solution.is_fix])
-        return merge([*stubs, *(edit for problem in fixes for edit in edits_of(problem))])
+        return merge([*stubs, *(edit for problem in fixes for edit in problem.edits)])
     merged: Proposal | None = None
     for problem in group:
-        merged = _added(merged, problem, [edit.module for edit in edits_of(problem)])
+        merged = _added(merged, problem, [edit.module for edit in problem.edits])
     for problem in group:
         others = (each.record.solved_targets for each in group if each is not problem)
         if set(problem.record.solved_targets).intersection(chain(*others)):
@@ -63,4 +57,4 @@ def has_code(edit: Edit) -> bool:
 
 
 def _paths(problem: ProblemResult) -> list[Path]:
-    return [edit.module.path for edit in edits_of(problem) if has_code(edit)]
+    return [edit.module.path for edit in problem.edits if has_code(edit)]

@@ -25,18 +25,17 @@ class SolutionWriter:
         self._min_coverage = min_coverage
         self._result = WriteResult()
         self._first_run: RecheckResult | None = None
-        self._waiting: set[str] = set()  # the tests that need what is still unsolved
+        self._waiting: set[str] = set()  # the tests that need what stays unwritten
 
-    def write(self, problems: Sequence[ProblemResult]) -> WriteResult:
-        """Write the solutions that pass the recheck together."""
+    def write(self, problems: Sequence[ProblemResult], refusals: Mapping[str, str]) -> WriteResult:
+        """Write the solutions that pass the recheck together, but for those with ``refusals``."""
         ready = []
-        unproven = _unproven_targets(problems)
+        self._result.refusals = {**doubts(problems, self._min_coverage), **refusals}
         for problem in problems:
-            if not problem.solved:
+            is_refused = problem.record.id in self._result.refusals
+            if is_refused or not problem.solved:
                 self._waiting.update(case.id for case in problem.discovered.needing)
-            if problem.to_write and (reason := self._doubt(problem, unproven)):
-                self._result.refusals[problem.record.id] = reason
-            elif problem.to_write:
+            if problem.to_write and not is_refused:
                 ready.append(problem)
         self._write_files(self._passing_together([], ready) if ready else [])
         if self._first_run and any(problem.record.written for problem in ready):
@@ -47,20 +46,6 @@ class SolutionWriter:
         for problem in problems:
             problem.record.warnings += self._result.notes_on(problem.record)
         return self._result
-
-    def _doubt(self, problem: ProblemResult, unproven: Mapping[str, str]) -> str | None:
-        """Return what speaks against a solution even before the recheck, if anything does."""
-        for target in problem.record.solved_targets:
-            if unproven.get(target, problem.record.id) != problem.record.id:
-                return f"it builds on {target}, which does not pass the tests of {unproven[target]}"
-        coverage = problem.record.coverage
-        if not self._min_coverage or (coverage or 0) >= self._min_coverage:
-            return None
-        measured = "could not be measured" if coverage is None else f"is {coverage:.4g}%"
-        return (
-            f"coverage {measured}, and synth_min_coverage asks for {self._min_coverage:g}%."
-            " Add tests for the lines that are marked in the diff"
-        )
 
     def _passing_together(
         self, kept: list[ProblemResult], others: list[ProblemResult]
@@ -103,6 +88,29 @@ class SolutionWriter:
             made |= {edit.module.path for edit in edits}
             for problem in group:
                 problem.record.written = True
+
+
+def doubts(problems: Sequence[ProblemResult], min_coverage: float) -> dict[str, str]:
+    """Return, by id, what speaks against each solution even before the recheck."""
+    found, unproven = {}, _unproven_targets(problems)
+    for problem in problems:
+        if problem.to_write and (reason := _doubt(problem, unproven, min_coverage)):
+            found[problem.record.id] = reason
+    return found
+
+
+def _doubt(problem: ProblemResult, unproven: Mapping[str, str], min_coverage: float) -> str | None:
+    for target in problem.record.solved_targets:
+        if unproven.get(target, problem.record.id) != problem.record.id:
+            return f"it builds on {target}, which does not pass the tests of {unproven[target]}"
+    coverage = problem.record.coverage
+    if not min_coverage or (coverage or 0) >= min_coverage:
+        return None
+    measured = "could not be measured" if coverage is None else f"is {coverage:.4g}%"
+    return (
+        f"coverage {measured}, and synth_min_coverage asks for {min_coverage:g}%."
+        " Add tests for the lines that are marked in the diff"
+    )
 
 
 def _unproven_targets(problems: Sequence[ProblemResult]) -> dict[str, str]:
