@@ -205,7 +205,8 @@ class Job:
     def step(self, agent: str, stage: str) -> Iterator[Step]:
         """Time the block as one step of the record, less the time of any steps within it."""
         step = Step(agent=agent, stage=stage)
-        if self.in_parts and not self.is_fix and self.discovered is not self.whole:
+        is_part = self.in_parts and not self.is_fix and self.discovered is not self.whole
+        if is_part and stage != "audit":  # The audit is of all the code that passes.
             step.part = [f"{each.module}:{each.name}" for each in self.discovered.problem.targets]
         self.record.steps.append(step)
         self._running.append(step)

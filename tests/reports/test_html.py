@@ -85,7 +85,7 @@ def test_checks_show_their_refusals():
     steps = [{"agent": "ruff", "stage": "check", "note": note} for note in ("S307 eval", None)]
     problem = ProblemRecord(id="m", steps=steps)
     assert overview.checks(report_of([problem])) == [("ruff", 2, 1)]
-    assert re.search("ruff check · refused.*S307 eval.*ruff check · satisfied", words_of(problem))
+    assert re.search("ruff refused.*S307 eval.*ruff satisfied", words_of(problem))
 
 
 def test_what_the_tests_leave_open_is_shown():
@@ -99,5 +99,8 @@ def test_what_the_tests_leave_open_is_shown():
         {"other": "another sample", "result": "1", "other_result": "2", "test": "f(7)"}
     ]
     words = words_of(problem)
-    assert "other code in 1 problem" in words and "also pass with 1 to 2 m:3" in words
-    assert "another sample both pass, but differ on this input: f(7)" in words
+    assert (
+        "other code in 1 problem" in words
+        and "also pass with the change from 1 to 2 at m:3" in words
+    )
+    assert "add these tests: f(7)" in words
