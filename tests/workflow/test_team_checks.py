@@ -1,8 +1,9 @@
 """No way to a solution leads past the checks."""
 
 import pytest
-from samples import AREA, RIGHT_AREA, wrong_area
+from samples import AREA, RIGHT_AREA, RIGHT_SHOUT, SHOUT, by_problem, wrong_area
 from workflow.test_parts import answering, asked, names, rules
+from workflow.test_widening import BILLING, GROSS, VAT, VAT_TEST
 
 from pytest_execugraph import Agent
 
@@ -104,3 +105,18 @@ def test_the_model_is_not_blamed_for_a_formatter_that_changes_the_result(execugr
     result = execugraph.synthesize(*formatter("s/[*]/+/"))
     assert result.outcomes == ["passed"] and "width * height" in result.problem["diff"], result
     assert "left unformatted" in result.problem["warnings"][0]
+
+
+def test_solutions_that_share_a_file_are_written_formatted(execugraph):
+    execugraph.write(BILLING | VAT_TEST)
+    execugraph.model.says(f"# module: tax\n{VAT}\n# module: billing\n{GROSS}")
+    assert execugraph.synthesize("--synth-write", *formatter("s,// 5,// (5),")).exit == 0
+    assert (execugraph.path / "tax.py").read_text() == VAT.replace("5", "(5)")
+
+
+def test_solutions_that_fail_a_check_only_together_are_not_both_written(execugraph):
+    execugraph.write(AREA | SHOUT | {"lint.sh": "grep -q '[.][.][.]\\|raise' shapes.py voice.py\n"})
+    execugraph.model.says(by_problem(shapes=RIGHT_AREA, voice=RIGHT_SHOUT))
+    result = execugraph.synthesize(*CHECKED, "--synth-write")
+    assert (result.exit, [p["written"] for p in result.report["problems"]]) == (1, [True, False])
+    assert "with it and shapes in place" in result.report["problems"][1]["warnings"][0]

@@ -257,7 +257,8 @@ class SynthesisRun:
         unfixed = [each for each in results if not each.solved or each.record.id in refusals]
         near, hanging = self._near(kept), self._hanging(unfixed)
         recheck = self.solver.evaluator.recheck(self.settings.recheck, near, hanging)
-        self.writing = SolutionWriter(recheck, self.settings.min_coverage).write(results, refusals)
+        writer = SolutionWriter(recheck, self.solver.commands, self.settings.min_coverage)
+        self.writing = writer.write(results, refusals)
 
     def _near(self, results: list[ProblemResult]) -> set[str]:
         """Return the files of the tests that may load a solved module, selected or not."""

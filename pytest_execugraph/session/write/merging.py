@@ -10,6 +10,7 @@ from pathlib import Path
 
 from pytest_execugraph.base.problem import Edit, Module
 from pytest_execugraph.editing import Proposal, merge, propose
+from pytest_execugraph.evaluator.commands import TeamCommands
 from pytest_execugraph.session.trials import ProblemResult
 
 
@@ -24,7 +25,7 @@ def sharing_files(problems: Sequence[ProblemResult]) -> list[list[ProblemResult]
     return list({id(group): group for group in group_of.values()}.values())
 
 
-def merged_edits(group: Sequence[ProblemResult]) -> list[Edit]:
+def merged_edits(group: Sequence[ProblemResult], commands: TeamCommands) -> list[Edit]:
     """Return one edit for each file of a group. Raise ``UnusableReplyError`` if they clash.
 
     Where two have code for a target, that of the problem which it was found for is taken.
@@ -32,7 +33,9 @@ def merged_edits(group: Sequence[ProblemResult]) -> list[Edit]:
     if len(group) == 1:
         return list(group[0].edits)
     if fixes := [problem for problem in group if problem.solution.is_fix]:
-        stubs = merged_edits([problem for problem in group if not problem.solution.is_fix])
+        stubs = merged_edits(
+            [problem for problem in group if not problem.solution.is_fix], commands
+        )
         return merge([*stubs, *(edit for problem in fixes for edit in problem.edits)])
     merged: Proposal | None = None
     for problem in group:
@@ -41,7 +44,8 @@ def merged_edits(group: Sequence[ProblemResult]) -> list[Edit]:
         others = (each.record.solved_targets for each in group if each is not problem)
         if set(problem.record.solved_targets).intersection(chain(*others)):
             merged = _added(merged, problem, problem.discovered.problem.modules)
-    return list(merged.candidate.edits) if merged else []
+    # These bytes are made from the problems' code, which is as the model wrote it.
+    return list(commands.format(merged.candidate.edits)[0]) if merged else []
 
 
 def _added(merged: Proposal | None, problem: ProblemResult, files: Sequence[Module]) -> Proposal:

@@ -7,6 +7,7 @@ from pytest_execugraph.base.naming import first_few
 from pytest_execugraph.base.problem import Edit
 from pytest_execugraph.editing import write
 from pytest_execugraph.evaluator import Recheck, RecheckResult
+from pytest_execugraph.evaluator.commands import TeamCommands
 from pytest_execugraph.reports.wording import count, shorten
 from pytest_execugraph.reports.write_result import WriteResult
 from pytest_execugraph.session.replay.plan import stale_mark_advice
@@ -20,8 +21,9 @@ _ERROR_CHARACTERS = 200
 class SolutionWriter:
     """Decides which solutions may be written, and writes them."""
 
-    def __init__(self, recheck: Recheck, min_coverage: float) -> None:
+    def __init__(self, recheck: Recheck, commands: TeamCommands, min_coverage: float) -> None:
         self._recheck = recheck
+        self._commands = commands
         self._min_coverage = min_coverage
         self._result = WriteResult()
         self._first_run: RecheckResult | None = None
@@ -63,10 +65,15 @@ class SolutionWriter:
     def _object_to(self, together: list[ProblemResult], kept: list[ProblemResult]) -> str | None:
         """Return why these solutions cannot be written together, or None if they can."""
         try:
-            edits = _edits(together)
+            edits = _edits(together, self._commands)
         except UnusableReplyError as error:
             reason = f"it cannot be joined with another solution for the same file: {error}"
             return f"{reason.rstrip('.')}. Run again once that one is written"
+        # Each has satisfied the checks, but only on its own.
+        for command in self._commands.checks if len(together) > 1 else ():
+            if refusal := self._commands.check(command, edits).refusal:
+                beside = first_few(problem.record.id for problem in together[:-1])
+                return f"with it and {beside} in place, {' '.join(refusal.split())}"
         run = self._recheck.run(edits, _passed(together), self._waiting)
         self._first_run = self._first_run or run
         if run.broken:
@@ -78,7 +85,8 @@ class SolutionWriter:
         made = set()
         for group in sharing_files(problems):
             # Two problems can both bring the `__init__.py` of a new package.
-            edits = [e for e in _edits(group) if has_code(e) or e.module.path not in made]
+            edits = _edits(group, self._commands)
+            edits = [e for e in edits if has_code(e) or e.module.path not in made]
             try:
                 write(edits)
             except WriteRefusedError as error:
@@ -161,8 +169,8 @@ def _passed(problems: Sequence[ProblemResult]) -> list[str]:
     return list(dict.fromkeys(tests))
 
 
-def _edits(problems: Sequence[ProblemResult]) -> list[Edit]:
+def _edits(problems: Sequence[ProblemResult], commands: TeamCommands) -> list[Edit]:
     """Return one edit for each file. One with code wins over an empty ``__init__.py``."""
-    edits = [edit for group in sharing_files(problems) for edit in merged_edits(group)]
+    edits = [edit for group in sharing_files(problems) for edit in merged_edits(group, commands)]
     edits.sort(key=has_code)
     return list({edit.module.path: edit for edit in edits}.values())
