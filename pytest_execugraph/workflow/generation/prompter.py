@@ -46,6 +46,8 @@ _FIX_ORDER = (
     " definitions that you change or add, each in full, and no tests."
 )
 _LABEL_ORDER = " Put a line `# module: NAME` before the code for each module."
+# The agents of the other stages ask a model about the task, so it has to be in the shared prompt.
+_STAGES_WITHOUT_ADVICE = ("mend", "generate", "check", "audit")
 # Each part of each trial has a series of its own, so that trials stay independent.
 _SERIES = itertools.count()
 
@@ -144,7 +146,7 @@ class Prompter:
         opened = (
             preamble is not None
             and job.model(step.agent).info().prefills
-            and all(agent.stage in ("mend", "generate") for agent in job.workflow.agents)
+            and all(agent.stage in _STAGES_WITHOUT_ADVICE for agent in job.workflow.agents)
         )
         order = f"Write {_listed(names)}. Reply with one block of Python code, and no tests."
         if opened:
