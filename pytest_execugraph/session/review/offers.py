@@ -54,8 +54,9 @@ class Offer:
     @property
     def objection(self) -> str | None:
         """Why it cannot be written even if it is approved."""
-        other = self.outdated_by
-        return other and f"it holds code for {other.trial.record.id} that you turned down"
+        if self.outdated_by is None:
+            return None
+        return f"it holds code for {self.outdated_by.trial.record.id} that you turned down"
 
 
 class Offers:
@@ -193,8 +194,9 @@ class Offers:
         before, offer.standing = offer.standing, code
         if before is None:
             return
+        problem = stored_as(offer.trial.discovered)
         try:
-            self._store.amend(stored_as(offer.trial.discovered), before.code, code and code.code)
+            self._store.amend(problem, before.code, code.code if code else None)
         except StoreError as error:
             offer.trial.record.warn(f"the store still has code that was turned down: {error}")
 
