@@ -59,6 +59,7 @@ class Strategy:
     # In llama.cpp, never sample a name that an attempt has shown not to exist.
     avoids_wrong_names: bool = False
     # In llama.cpp, write stubs without comments, and end a lone function at its last return.
+    # A hint, instructions or a check's refusal turn it off.
     saves_tokens: bool = False
     # Show in the prompt what the tests really passed to each target.
     shows_arguments: bool = False

@@ -192,14 +192,17 @@ class Prompter:
         if step.stage != "generate" or not job.model(step.agent).batches:
             return ModelCall(job, request, end, kept)
         strategy, filters = job.workflow.strategy, list[ReplyFilter]()
-        if strategy.avoids_repeats:
+        # A check may want the same program in another layout.
+        is_refused = any(entry.verdict.outcome == "check_failed" for entry in job.history.entries)
+        if strategy.avoids_repeats and not is_refused:
             key = prefill, targets, kept.proposal.candidate.code if kept else ""
             known = names_in(job.discovered.problem.modules)
             repeats = RepeatFilter(prefill, targets, known, job.context.imports)
             filters.append(self._repeats.setdefault(key, repeats))
         if strategy.avoids_wrong_names:
             filters.append(partial(self._wrong_names.find, prefill))
-        if strategy.saves_tokens and not job.is_fix:
+        may_want_comments = is_refused or job.settings.hint or job.settings.instruction_text
+        if strategy.saves_tokens and not (job.is_fix or may_want_comments):
             filters.append(lambda text, finished: start_of_comment(prefill, text))
             if len(targets) == 1:
                 end = _either(end, partial(end_of_function, prefill, target=targets[0].name))
