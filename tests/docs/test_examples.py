@@ -20,6 +20,8 @@ ROOT = Path(__file__).parents[2]
 PAGES = ["README.md", "docs/*.md", "plugins/*/README.md", "suites/README.md"]
 # This page needs a database, so tests/end_to_end/test_services.py runs it.
 SERVICES = ROOT / "docs/services.md"
+# This one has a project of its own, and test_start.py.
+START = ROOT / "docs/start.md"
 # These install, or need another machine or a server.
 ELSEWHERE = re.compile(r"^(make|pip|ollama|gh) |--tx ssh=")
 SERVED_MODEL = re.compile(r" --synth-model (langchain|ollama|openai):\S+")
@@ -33,7 +35,7 @@ TASK = {
 
 
 def blocks(language):
-    pages = sorted(page for pattern in PAGES for page in ROOT.glob(pattern) if page != SERVICES)
+    pages = sorted({page for pattern in PAGES for page in ROOT.glob(pattern)} - {SERVICES, START})
     fence = re.compile(rf"^```{language}\n(.*?)^```", re.M | re.S)
     found = {str(page.relative_to(ROOT)): fence.findall(page.read_text("utf-8")) for page in pages}
     return [pytest.param(texts, id=page) for page, texts in found.items() if texts]
