@@ -58,7 +58,7 @@ class Strategy:
     avoids_repeats: bool = False
     # In llama.cpp, never sample a name that an attempt has shown not to exist.
     avoids_wrong_names: bool = False
-    # In llama.cpp, write stubs without comments, and end a lone function at its last return.
+    # In llama.cpp, keep a stub's code short: no comments, and nothing after a lone function.
     # A hint, instructions or a check's refusal turn it off.
     saves_tokens: bool = False
     # Show in the prompt what the tests really passed to each target.

@@ -77,6 +77,17 @@ class Prompter:
     def _several_modules(self) -> bool:
         return sum(bool(module.targets) for module in self._job.discovered.problem.modules) > 1
 
+    @property
+    def _has_had_a_refusal(self) -> bool:
+        return any(entry.verdict.outcome == "check_failed" for entry in self._job.history.entries)
+
+    def _saves_tokens(self, step: Step) -> bool:
+        """Return True if code is to be kept short. The user or a check may want it otherwise."""
+        job, settings = self._job, self._job.settings
+        if job.is_fix or settings.hint or settings.instruction_text or self._has_had_a_refusal:
+            return False
+        return job.workflow.strategy.saves_tokens and job.model(step.agent).batches
+
     def ask(self, step: Step, draft: Request) -> ModelCall:
         """Return a finished call for any text. The draft's prompt is the agent's instruction."""
         call = ModelCall(self._job, self._complete(step, draft), lambda text: None)
@@ -149,7 +160,9 @@ class Prompter:
             and all(agent.stage in _STAGES_WITHOUT_ADVICE for agent in job.workflow.agents)
         )
         order = f"Write {_listed(names)}. Reply with one block of Python code, and no tests."
-        if opened:
+        if opened and self._saves_tokens(step):
+            order = "Complete the Python function with short, direct code."
+        elif opened:
             order = "Complete the Python function."
         elif self._several_modules:
             order += _LABEL_ORDER
@@ -193,16 +206,14 @@ class Prompter:
             return ModelCall(job, request, end, kept)
         strategy, filters = job.workflow.strategy, list[ReplyFilter]()
         # A check may want the same program in another layout.
-        is_refused = any(entry.verdict.outcome == "check_failed" for entry in job.history.entries)
-        if strategy.avoids_repeats and not is_refused:
+        if strategy.avoids_repeats and not self._has_had_a_refusal:
             key = prefill, targets, kept.proposal.candidate.code if kept else ""
             known = names_in(job.discovered.problem.modules)
             repeats = RepeatFilter(prefill, targets, known, job.context.imports)
             filters.append(self._repeats.setdefault(key, repeats))
         if strategy.avoids_wrong_names:
             filters.append(partial(self._wrong_names.find, prefill))
-        may_want_comments = is_refused or job.settings.hint or job.settings.instruction_text
-        if strategy.saves_tokens and not (job.is_fix or may_want_comments):
+        if self._saves_tokens(step):
             filters.append(lambda text, finished: start_of_comment(prefill, text))
             if len(targets) == 1:
                 end = _either(end, partial(end_of_function, prefill, target=targets[0].name))
