@@ -28,7 +28,8 @@ class Constants:
 
 def constants_in(nodes: Iterable[ast.AST], more_numbers: Iterable[str] = ()) -> Constants:
     """Return the first few numbers and short texts among some nodes."""
-    values = [str(node.value) for node in nodes if _is_number(node) or _is_text(node)]
+    literals = (node.value for node in nodes if isinstance(node, ast.Constant))
+    values = [str(value) for value in literals if type(value) in (int, float, str)]
     values = list(dict.fromkeys([*values, *more_numbers]))
     numbers = [Decimal(value) for value in values if _NUMBER.fullmatch(value)]
     texts = [value for value in values if not _NUMBER.fullmatch(value) and 0 < len(value) <= 12]
@@ -40,26 +41,27 @@ def has_negatives(call: str) -> bool:
 
 
 def variations(seeds: Sequence[str], constants: Constants, count: int) -> list[str]:
-    """Return the seeds and about ``count`` calls like them, the shortest first.
+    """Return the seeds and about ``count`` calls like them, the least changed first.
 
     Half are one change away from the shortest seeds, and the others a few random changes away from
     any. The same arguments always give the same calls.
     """
     changer, dice = _Changer(seeds, constants), random.Random(0)
-    found = dict.fromkeys(seeds)
+    found = dict.fromkeys(seeds, 0)  # each with the number of its changes
     for seed in sorted(seeds, key=len):
         if (room := len(seeds) + count // 2 - len(found)) <= 0:
             break
-        near = [call for call in changer.neighbours(seed) if call not in found]
-        found |= dict.fromkeys(dice.sample(near, min(room, len(near))))
+        near = [pair for pair in changer.neighbours(seed).items() if pair[0] not in found]
+        found.update(dice.sample(near, min(room, len(near))))
     for _ in range(count):
         call = dice.choice(seeds)
-        for _ in range(dice.randint(1, _MOST_STEPS)):
+        for steps in range(1, dice.randint(1, _MOST_STEPS) + 1):
             call = changer.random_neighbour(call, dice)
-            found[call] = None
+            found.setdefault(call, steps)
         if len(found) >= len(seeds) + count:
             break
-    return sorted((call for call in found if len(call) <= _MOST_CHARACTERS), key=len)
+    short = (call for call in found if len(call) <= _MOST_CHARACTERS)
+    return sorted(short, key=lambda call: (found[call], len(call)))
 
 
 class _Changer:
@@ -74,20 +76,21 @@ class _Changer:
         limits = (int(number) for number in constants.numbers if 2 < number <= _LONGEST)
         self._sizes = sorted({limit + step for limit in limits for step in (-1, 0, 1)})
 
-    def neighbours(self, call: str) -> list[str]:
-        """Return every call that is one change away."""
+    def neighbours(self, call: str) -> dict[str, int]:
+        """Return the calls that are close to one, each with the number of literals that differ."""
         code = ParsedCode(call)
-        found = []
+        found: dict[str, int] = {}
         for node in _literals(code.tree):
-            found += [_replaced(code, {node: text}) for text in self._others(code, node)]
+            found |= {_replaced(code, {node: text}): 1 for text in self._others(code, node)}
         # A limit on a sum or a product is met when all other numbers are 0 or 1.
         numbers = [node for node in _literals(code.tree) if _number_in(node) is not None]
         for node in numbers[:4] if len(numbers) > 1 else ():
             for limit in (number for number in self._constants.numbers if number > 2):
                 for neutral in (Decimal(0), Decimal(1)):
                     texts = {each: _like(each, neutral) for each in numbers}
-                    found.append(_replaced(code, texts | {node: _like(node, limit)}))
-        return list(dict.fromkeys(found))
+                    texts[node] = _like(node, limit)
+                    found.setdefault(_replaced(code, texts), len(texts))
+        return found
 
     def random_neighbour(self, call: str, dice: random.Random) -> str:
         code = ParsedCode(call)
@@ -163,14 +166,6 @@ def _literals(node: ast.AST) -> Iterator[ast.expr]:
             yield node
     for child in node.values if isinstance(node, ast.Dict) else ast.iter_child_nodes(node):
         yield from _literals(child)
-
-
-def _is_number(node: ast.AST) -> bool:
-    return isinstance(node, ast.Constant) and type(node.value) in (int, float)
-
-
-def _is_text(node: ast.AST) -> bool:
-    return isinstance(node, ast.Constant) and isinstance(node.value, str)
 
 
 def _number_in(node: ast.expr) -> Decimal | None:

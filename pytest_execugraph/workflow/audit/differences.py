@@ -3,7 +3,8 @@
 import ast
 import itertools
 import re
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, field, replace
 
 from pytest_execugraph.base.problem import Candidate
@@ -37,20 +38,18 @@ class Example:
 
     @property
     def awkwardness(self) -> tuple[bool, bool, int]:
-        """Lower for one that is short, and likelier to be an input that the code is meant for."""
+        """Lower for an input that is like the tests' own, and so one that the code is meant for."""
         raises = self.result.raised or self.other_result.raised
-        return raises, has_negatives(self.source), len(self.source)
+        return raises, has_negatives(self.source), self.calls.inputs.index(self.source)
 
     def as_record(self, number: int) -> Difference:
         """Return it with a test, which fails until the user has filled in the right result."""
         result, other_result = self.result.text, self.other_result.text
         words = set(re.findall(r"\w+", f"{self.source} {result} {other_result}"))
-        imports = [line for line in self.calls.imports if line.rpartition(" ")[2] in words]
-        imports.sort(key=lambda line: (line.startswith("from"), line))
         *setup, call = self.source.split("\n")
         name = re.split("[:.]", self.calls.function)[-1].strip("_")
         lines = [
-            *imports,
+            *_imports_of(words, self.calls.imports),
             "",
             f"def test_{name}_open_case_{number}({', '.join(self.calls.fixtures)}):",
             *(f"    {line}" for line in setup),
@@ -127,7 +126,7 @@ class DifferenceSearch:
         self, candidate: Candidate, calls: dict[str, Calls]
     ) -> dict[tuple[str, str], Result]:
         """Return a program's results, by function and input."""
-        results = {}
+        results: dict[tuple[str, str], Result] = {}
         for answers in self._ask(candidate, calls.values()):
             pairs = zip(calls[answers.function].inputs, answers.results, strict=False)
             results |= {(answers.function, source): result for source, result in pairs if result}
@@ -167,6 +166,19 @@ class DifferenceSearch:
             if inputs:
                 self._usual[function] = replace(calls, inputs=inputs)
         return self._calls
+
+
+def _imports_of(names: Set[str], statements: Sequence[str]) -> list[str]:
+    """Return the imports of these names: whole modules first, then a line for each other module."""
+    plain: list[str] = []
+    by_module = defaultdict(list)
+    for statement in sorted(statements):
+        start, _, name = statement.rpartition(" ")
+        if name in names and start == "import":
+            plain.append(statement)
+        elif name in names:
+            by_module[start].append(name)
+    return plain + [f"{start} {', '.join(each)}" for start, each in by_module.items()]
 
 
 def _by_function(recorded: Iterable[Calls]) -> dict[str, Calls]:

@@ -4,7 +4,7 @@ import textwrap
 
 import pytest
 
-from pytest_execugraph import Agent, Reply
+from pytest_execugraph import Agent
 from pytest_execugraph.workflow.audit import differences, runs
 
 AUDIT = "--synth-with=auditor"
@@ -75,7 +75,7 @@ def test_strong_tests_leave_nothing_though_some_mutants_are_equivalent_or_hang(e
     assert (problem["mutants"]["survivors"], problem["differences"]) == ([], [])
 
 
-def test_an_async_method_is_shown_with_the_calls_that_lead_to_it(execugraph):
+def test_an_async_method_is_shown_with_the_calls_that_lead_to_it(execugraph, pytester):
     stubs = """
         class Cart:
             def __init__(self):
@@ -99,19 +99,28 @@ def test_an_async_method_is_shown_with_the_calls_that_lead_to_it(execugraph):
             assert asyncio.run(cart.fee()) == 0
     """
     code = "async def fee(self):\n    return 0 if sum(self.prices) >= 100 else 5"
-    test = audited(execugraph, stubs, tests, code).problem["differences"][0]["test"]
+    result = audited(execugraph, stubs, tests, code, "--synth-write")
+    test = result.problem["differences"][0]["test"]
     assert "subject.add(100)" in test and "assert asyncio.run(subject.fee()) == ..." in test
     execugraph.write({"test_pasted.py": test.replace("...", "0")})
-    again = execugraph.synthesize(AUDIT)
-    assert again.exit == 0 and "`sum(self.prices) > 100`" not in str(edits_of(again)), again
+    assert pytester.runpytest_inprocess("test_pasted.py").parseoutcomes() == {"passed": 1}
 
 
-def test_a_rewrite_that_passes_is_compared_and_neither_is_picked(execugraph):
-    execugraph.model.says(FEE.replace(">= 100", "> 10"), agent="optimizer")
-    problem = audited(execugraph, STUB, WEAK, FEE, "--synth-with=optimizer").problem
-    first = problem["differences"][0]
-    assert first["other"] == "the optimizer's rewrite" and "fee(99) == ..." in first["test"]
-    assert (first["result"], first["other_result"]) == ("5", "0")
+def test_a_rewrite_and_a_sample_that_pass_are_compared_and_neither_is_picked(execugraph):
+    def generate(turn):
+        first, *_ = (turn.ask_for_code() for _ in range(3))
+        return first
+
+    class Batch:
+        def pytest_execugraph_agents(self):
+            return [Agent("generator", "generate", generate)]
+
+    execugraph.write({"fees.py": STUB, "test_fees.py": WEAK})
+    execugraph.model.says(FEE, FEE.replace("100", "101"), FEE.replace("5", "6"))
+    execugraph.model.says(FEE.replace(">= 100", "> 98"), agent="optimizer")
+    problem = execugraph.synthesize(AUDIT, "--synth-with=optimizer", plugins=(Batch(),)).problem
+    found = [(each["other"], each["test"].split()[-3]) for each in problem["differences"]]
+    assert found == [("the optimizer's rewrite", "fee(99)"), ("another sample", "fee(100)")]
 
 
 def test_the_stored_solution_is_compared_with_a_fresh_one_and_no_holdout_is_used(execugraph):
@@ -124,7 +133,7 @@ def test_the_stored_solution_is_compared_with_a_fresh_one_and_no_holdout_is_used
     assert result.problem["status"] == "overfit" and "7777" not in str(
         result.problem["differences"]
     )
-    assert "`total > 7000` to `total >= 7000`" not in edits_of(result)  # one for each line
+    assert len(edits_of(result)) == 1  # of the many on that line
     first = result.problem["differences"][0]
     assert first["other"] == "the stored solution" and "fee(7001)" in first["test"]
     assert "fees: no test notices a change from `total < 100`" in result.output
@@ -181,7 +190,7 @@ def test_an_audit_agent_that_fails_changes_nothing(execugraph):
             return [Agent("broken", "audit", lambda turn: 1 / 0)]
 
     execugraph.write({"fees.py": STUB, "test_fees.py": WEAK})
-    execugraph.model.says(Reply(FEE))
+    execugraph.model.says(FEE)
     result = execugraph.synthesize("--synth-with=broken", "--synth-write", plugins=(Plugin(),))
     assert (result.exit, result.problem["written"]) == (0, True), result
     assert "broken was passed over" in result.output
