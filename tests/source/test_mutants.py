@@ -33,6 +33,11 @@ def test_an_edit_is_described_by_little_more_than_what_changes():
     assert (first.line, first.description) == (2, "`a >= 100` to `a > 100`")
 
 
+def test_equality_is_only_negated():
+    edits = [each.text.strip() for each in mutants_of("return a == 'gold'")]
+    assert [edit for edit in edits if "==" not in edit] == ["return a != 'gold'"]
+
+
 def test_only_new_lines_change():
     found = mutants_of("c = (a + 1,\n     b + 1)\nreturn c[0]", new_lines=[3])
     assert {each.line for each in found} == {3}

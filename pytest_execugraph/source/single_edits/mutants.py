@@ -50,12 +50,18 @@ def mutants(code: str, new_lines: Set[int], vocabulary: Vocabulary) -> Iterator[
     for rank, change in sorted(ranked, key=lambda entry: entry[0]):
         if rank > _LAST_RANK:
             break
-        edited = _edited_line(change, parsed)
+        edited = None if _invents_an_order(change) else _edited_line(change, parsed)
         if edited and edited[0] in new_lines and edited not in seen:
             seen.add(edited)
             site, description = change.site, change.describe(briefly=True)
             needs_proof = rank > 0 or _is_often_equivalent(site)
             yield Mutant(*edited, site.lines, description, site.on_import, needs_proof)
+
+
+def _invents_an_order(change: Change) -> bool:
+    """Return True for ``==`` to ``<=`` and its like. Nobody tests a name with a "smaller" one."""
+    start, end, new = change.replacements[0]
+    return change.site.code.text[start:end] in ("==", "!=") and new not in ("==", "!=")
 
 
 def _edited_line(change: Change, code: ParsedCode) -> tuple[int, str] | None:

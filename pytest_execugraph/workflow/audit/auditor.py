@@ -18,8 +18,7 @@ _SHARE_FOR_CONFIRMING = 0.25
 def audit(job: Job, solution: Candidate, test_seconds: float, stored: str | None) -> None:
     """Fill in the record's ``mutants`` and ``differences``. ``stored`` is an earlier solution."""
     record, runs = job.record, AuditRuns(job, test_seconds)
-    every = mutants_of(solution, record.gaps)
-    screening = screen(runs, solution, every)
+    screening = screen(runs, solution, mutants_of(solution, record.gaps))
     tried = {*screening.noticed, *screening.passed}
     unnoticed = [*screening.passed, *screening.undecided]
 
@@ -48,7 +47,7 @@ def audit(job: Job, solution: Candidate, test_seconds: float, stored: str | None
     shown = enumerate(_distinct(examples)[:_MOST_DIFFERENCES], 1)
     record.differences = [example.as_record(number) for number, example in shown]
     if runs.was_hurried:
-        record.warn(f"the audit ran out of time, and tried {len(tried)} of {len(every)} edits")
+        record.warn("the audit ran out of time, so the tests may leave more open than it shows")
 
 
 def _worth_showing(unnoticed: Sequence[FileMutant], evidence: Evidence) -> list[FileMutant]:
