@@ -23,8 +23,8 @@ class ProblemStore:
         self.has_draft = False
         models = []
         # These write nothing of a stub's solution, so its key is the same with them and without.
-        others = {agent.name for agent in job.workflow.agents if agent.stage in ("mend", "check")}
-        others |= {agent.name for agent in job.workflow.auditors}
+        stages = ("mend", "check", "audit")
+        others = {agent.name for agent in job.workflow.agents if agent.stage in stages}
         for agent, model in job.connections.items():
             if agent in others:
                 continue
@@ -53,7 +53,7 @@ class ProblemStore:
         """Return the stored code for the stubs, even if this run is not to reuse it."""
         with suppress(StoreError):
             modules = self._job.whole.problem.modules
-            return self._store.load(self._id, self.key, docstrings_of(modules))
+            return self._store.load(self._id, self.key, self._inputs(modules))
         return None
 
     def load(self, key: str) -> tuple[Proposal, str] | None:

@@ -29,8 +29,7 @@ class Catalog:
 class ResolvedWorkflow:
     """The agents in the order that they run, the strategy, and the limits.
 
-    At most ``retries`` candidates follow a failure, and ``candidates`` are made in all. The
-    ``auditors`` are kept apart from the other agents, since they have no part in the solution.
+    At most ``retries`` candidates follow a failure, and ``candidates`` are made in all.
     """
 
     name: str
@@ -39,7 +38,6 @@ class ResolvedWorkflow:
     retries: int
     review_rounds: int
     candidates: int
-    auditors: tuple[Agent, ...] = ()
 
     def stage(self, stage: Stage) -> list[Agent]:
         return [agent for agent in self.agents if agent.stage == stage]
@@ -79,6 +77,4 @@ def resolve_workflow(settings: Settings, catalog: Catalog) -> ResolvedWorkflow:
     else:
         retries = workflow.retries if settings.budget is None else MOST_RETRIES
         candidates = 1 + retries + rounds
-    auditors = tuple(agent for agent in chosen if agent.stage == "audit")
-    others = tuple(agent for agent in chosen if agent.stage != "audit")
-    return ResolvedWorkflow(workflow.name, others, strategy, retries, rounds, candidates, auditors)
+    return ResolvedWorkflow(workflow.name, tuple(chosen), strategy, retries, rounds, candidates)

@@ -151,7 +151,7 @@ def _show_diff(terminal: Terminal, shown: ShownProblem, root: Path) -> None:
             number += 1
 
 
-def show_differences(terminal: Terminal, record: ProblemRecord) -> None:
+def _show_differences(terminal: Terminal, record: ProblemRecord) -> None:
     """Write each input on which code that passes disagrees, as a test that can be pasted."""
     if record.differences:
         news = "code that passes the tests disagrees here. Fill in the right result, and add"
@@ -179,7 +179,7 @@ def _show_remarks(
         terminal.paragraph(f"{record.id}: {tally}" + f"; left: {first_few(left)}" * bool(left))
     for each in record.survivors if not record.diff else ():
         terminal.paragraph(f"{record.id}: no test notices a change from {each.edit}", yellow=True)
-    show_differences(terminal, record)
+    _show_differences(terminal, record)
     for step in record.explanations:
         if terminal.verbosity > 0:
             terminal.line(f"{record.id}, from the {step.agent}:", bold=True)

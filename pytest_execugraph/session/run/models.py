@@ -65,7 +65,7 @@ class ModelConnections:
     def for_agents(self, workflow: ResolvedWorkflow, schemes: Schemes) -> dict[str, Connection]:
         """Return each agent's connection by the agent's name. None is opened."""
         connections = {}
-        for agent in (*workflow.agents, *workflow.auditors):
+        for agent in workflow.agents:
             if spec := self._settings.agent_models.get(agent.name) or self.spec:
                 connections[agent.name] = self._connect(spec, schemes)
             else:

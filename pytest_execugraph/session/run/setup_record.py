@@ -26,7 +26,7 @@ def describe_setup(
         replayed=any(spec.startswith("replay:") for spec in models.specs),
         fix=settings.fixes,
         workflow=workflow.name if workflow else settings.workflow,
-        agents=[each.name for each in (*workflow.agents, *workflow.auditors)] if workflow else [],
+        agents=[agent.name for agent in workflow.agents] if workflow else [],
         checks=list(settings.checks),
         retries=workflow.retries if workflow else settings.retries,
         budget=settings.budget,

@@ -29,12 +29,13 @@ class AuditStage:
 
     def __init__(self, job: Job, store: Storage) -> None:
         self._job = job
-        self._stored = ProblemStore(job, store).earlier() if job.workflow.auditors else None
+        self._agents = job.workflow.stage("audit")
+        self._stored = ProblemStore(job, store).earlier() if self._agents else None
 
     def run(self, solution: Solution) -> None:
         """Audit code that passes the visible tests, or the working part that is in the diff."""
         job, record = self._job, self._job.record
-        if not (job.workflow.auditors and solution.candidate):
+        if not (self._agents and solution.candidate):
             return
         visible = job.whole.visible
         if solution.partial and record.diff:
@@ -54,7 +55,7 @@ class AuditStage:
         )
         state, seconds = State(proposal=Proposal((), solution.candidate)), record.seconds
         on_audit = partial(audit, job, solution.candidate, sum(times), self._stored)
-        for agent in job.workflow.auditors:
+        for agent in self._agents:
             with job.step(agent.name, agent.stage) as step:
                 turn = AgentTurn(job, Prompter(job), AttemptEvaluator(job), state, step, on_audit)
                 try:
