@@ -5,7 +5,6 @@ prefix serves all agents and all attempts. On a CPU, reading a stub takes about 
 its body, so a Generator that has only a stub to go on gets it just as the start of its reply.
 """
 
-import itertools
 from dataclasses import replace
 from functools import cached_property, partial
 
@@ -16,22 +15,15 @@ from pytest_execugraph.base.backend import Request
 from pytest_execugraph.base.limits import CHAT_TEMPLATE_TOKENS
 from pytest_execugraph.base.problem import Target, is_fix
 from pytest_execugraph.prompts import PromptContext
-from pytest_execugraph.replies import (
-    FENCE,
-    end_of_code,
-    end_of_fix,
-    end_of_function,
-    names_in,
-    start_of_comment,
-)
+from pytest_execugraph.replies import FENCE, end_of_code, end_of_fix, names_in
 from pytest_execugraph.reports.model import Step
 from pytest_execugraph.source.line_gaps import LineGap
 from pytest_execugraph.workflow.fixing.suspects import describe_failure
 from pytest_execugraph.workflow.generation.allowance import allowance
-from pytest_execugraph.workflow.generation.calls import FindEnd, KeptPart, ModelCall, ReplyFilter
+from pytest_execugraph.workflow.generation.calls import KeptPart, ModelCall
 from pytest_execugraph.workflow.generation.repeats import RepeatFilter
+from pytest_execugraph.workflow.generation.reply_rules import ReplyRules
 from pytest_execugraph.workflow.generation.samples import SampleQueue
-from pytest_execugraph.workflow.generation.wrong_names import WrongNames
 from pytest_execugraph.workflow.job import Job
 
 SYSTEM = "You are an expert Python programmer."
@@ -48,8 +40,6 @@ _FIX_ORDER = (
 _LABEL_ORDER = " Put a line `# module: NAME` before the code for each module."
 # The agents of the other stages ask a model about the task, so it has to be in the shared prompt.
 _STAGES_WITHOUT_ADVICE = ("mend", "generate", "check", "audit")
-# Each part of each trial has a series of its own, so that trials stay independent.
-_SERIES = itertools.count()
 
 
 class Prompter:
@@ -62,10 +52,7 @@ class Prompter:
         self._briefs: dict[tuple[str, bool, PromptContext], tuple[str, int]] = {}
         self._calls = 0
         self._candidates = 0
-        self._series = next(_SERIES)
-        self._wrong_names = WrongNames(job)
-        # By the prefill, the targets and the kept code, which make a reply into a program.
-        self._repeats: dict[tuple[str, tuple[Target, ...], str], RepeatFilter] = {}
+        self._rules = ReplyRules(job)
         self._line_prompt: str | None = None
         self.samples = SampleQueue(job)
 
@@ -76,17 +63,6 @@ class Prompter:
     @property
     def _several_modules(self) -> bool:
         return sum(bool(module.targets) for module in self._job.discovered.problem.modules) > 1
-
-    @property
-    def _has_had_a_refusal(self) -> bool:
-        return any(entry.verdict.outcome == "check_failed" for entry in self._job.history.entries)
-
-    def _saves_tokens(self, step: Step) -> bool:
-        """Return True if code is to be kept short. The user or a check may want it otherwise."""
-        job, settings = self._job, self._job.settings
-        if job.is_fix or settings.hint or settings.instruction_text or self._has_had_a_refusal:
-            return False
-        return job.workflow.strategy.saves_tokens and job.model(step.agent).batches
 
     def ask(self, step: Step, draft: Request) -> ModelCall:
         """Return a finished call for any text. The draft's prompt is the agent's instruction."""
@@ -142,7 +118,7 @@ class Prompter:
         end = partial(gap.end_of_sample, head=head)
         if not model.batches:
             return ModelCall(job, request, end)
-        request = DistinctRequest(**vars(request), series=self._series)
+        request = DistinctRequest(**vars(request), series=self._rules.series)
         return ModelCall(job, request, end, filters=[] if head else [_prose_above])
 
     def _draw(self, step: Step, instruction: str, kept: KeptPart | None) -> ModelCall:
@@ -160,7 +136,7 @@ class Prompter:
             and all(agent.stage in _STAGES_WITHOUT_ADVICE for agent in job.workflow.agents)
         )
         order = f"Write {_listed(names)}. Reply with one block of Python code, and no tests."
-        if opened and self._saves_tokens(step):
+        if opened and self._rules.saves_tokens(step):
             order = "Complete the Python function with short, direct code."
         elif opened:
             order = "Complete the Python function."
@@ -179,7 +155,7 @@ class Prompter:
             known=known,
             importable=job.context.imports,
         )
-        return self._start(step, request, end, targets, kept)
+        return self._rules.start(step, request, end, targets, kept)
 
     def _draw_fix(self, step: Step, instruction: str) -> ModelCall:
         """Start a call for whatever definitions the model thinks must change."""
@@ -190,38 +166,7 @@ class Prompter:
         if openings and step.stage == "generate" and self._job.model(step.agent).batches:
             prefill += openings[self._candidates % len(openings)]
         request = self._complete(step, Request(prompt=prompt, prefill=prefill, max_tokens=2048))
-        return self._start(step, request, partial(end_of_fix, prefill), (), None)
-
-    def _start(
-        self,
-        step: Step,
-        request: Request,
-        end: FindEnd,
-        targets: tuple[Target, ...],
-        kept: KeptPart | None,
-    ) -> ModelCall:
-        """Start a call for code, with the filters that the strategy asks for."""
-        job, prefill = self._job, request.prefill
-        if step.stage != "generate" or not job.model(step.agent).batches:
-            return ModelCall(job, request, end, kept)
-        strategy, filters = job.workflow.strategy, list[ReplyFilter]()
-        # A check may want the same program in another layout.
-        if strategy.avoids_repeats and not self._has_had_a_refusal:
-            key = prefill, targets, kept.proposal.candidate.code if kept else ""
-            known = names_in(job.discovered.problem.modules)
-            repeats = RepeatFilter(prefill, targets, known, job.context.imports)
-            filters.append(self._repeats.setdefault(key, repeats))
-        if strategy.avoids_wrong_names:
-            filters.append(partial(self._wrong_names.find, prefill))
-        if self._saves_tokens(step):
-            filters.append(lambda text, finished: start_of_comment(prefill, text))
-            if len(targets) == 1:
-                end = _either(end, partial(end_of_function, prefill, target=targets[0].name))
-        if filters:
-            # In a series of its own, a call differs only from the replies that it refused.
-            series = self._series if strategy.avoids_repeats else next(_SERIES)
-            request = DistinctRequest(**vars(request), series=series)
-        return ModelCall(job, request, end, kept, filters)
+        return self._rules.start(step, request, partial(end_of_fix, prefill), (), None)
 
     def _complete(self, step: Step, draft: Request, *, opened: bool = False) -> Request:
         """Add the brief and the sampling. Reply and instruction each get a third of the window."""
@@ -281,11 +226,6 @@ class Prompter:
             return WARM_TEMPERATURE
         repeats = sum(entry.repeated for entry in self._job.history.entries)
         return min(round(WARM_TEMPERATURE + _WARMER_PER_REPEAT * repeats, 2), _HOTTEST)
-
-
-def _either(first: FindEnd, second: FindEnd) -> FindEnd:
-    """Return a rule that ends a reply where the first of two does, or else the second."""
-    return lambda text: second(text) if (end := first(text)) is None else end
 
 
 def _prose_above(text: str, finished: bool) -> int | None:
