@@ -69,14 +69,14 @@ class Completion:
     ) -> tuple[Proposal, Evaluation]:
         """Take the reply's changes to modules without a suspect, if fewer tests fail with them."""
         job = self._job
-        as_it_was = job.whole, job.discovered
+        roll_back = job.checkpoint()
         has_failed = evaluation.verdict.outcome != "passed"
         if has_failed and other_modules.admit_redefined(job, self._reply.text):
             if wider := stubs_and_bugs.read_as_a_fix(job, proposal, self._reply):
                 wider, result = self._judge_fix(wider)
                 if _fails_less(result, evaluation):
                     return wider, result
-            job.whole, job.discovered = as_it_was
+            roll_back()
         return proposal, evaluation
 
     def _with_fixes_of_others(
@@ -123,7 +123,7 @@ class Completion:
         is_due = not self._is_last and stubs_and_bugs.has_had_its_half(job)
         has_other_fixes = job.solutions.fixes and not attempt.repeated
         if has_other_fixes or stubs_and_bugs.changes_existing_code(job, attempt, self._reply):
-            as_it_was = job.whole, job.discovered, job.context, job.background
+            roll_back = job.checkpoint()
             if not stubs_and_bugs.become_a_fix(job, attempt):
                 return attempt
             assert attempt.proposal
@@ -134,8 +134,7 @@ class Completion:
                 fix, evaluation = self._with_fixes_of_others(stubs, attempt.evaluation)
             if _fails_less(evaluation, attempt.evaluation):
                 return self._as_attempt(fix, evaluation)
-            job.whole, job.discovered, job.context, job.background = as_it_was
-            job.as_stubs = None
+            roll_back()
         if is_due:
             is_worse = best and best.proposal and _fails_less(best.evaluation, attempt.evaluation)
             stubs_and_bugs.become_a_fix(job, best if best and is_worse else attempt)
@@ -157,12 +156,12 @@ class Completion:
     ) -> tuple[Proposal, Evaluation]:
         """Take the reply's changes to earlier code too, if fewer tests fail with them."""
         job = self._job
-        as_it_was = job.whole, job.discovered, job.context
+        roll_back = job.checkpoint()
         if revised := with_revisions(job, proposal, self._reply):
             result = self._evaluate(revised)
             if _fails_less(result, evaluation):
                 return revised, result
-            job.whole, job.discovered, job.context = as_it_was
+            roll_back()
         return proposal, evaluation
 
     def _evaluate(self, proposal: Proposal) -> Evaluation:

@@ -163,6 +163,15 @@ class Job:
         self.whole = self.discovered = found
         self._rebuild_context()
 
+    def checkpoint(self) -> Callable[[], None]:
+        """Return a function that undoes any widening of the problem, or turn to a fix, from now."""
+        saved = self.whole, self.discovered, self.context, self.background, self.as_stubs
+
+        def roll_back() -> None:
+            self.whole, self.discovered, self.context, self.background, self.as_stubs = saved
+
+        return roll_back
+
     def context_of_first_suspect(self) -> PromptContext:
         """Return a fix's context as if it had only its likeliest suspect, for a short prompt."""
         return self._context_of(self.findings.with_suspects(self.discovered, 1))

@@ -83,7 +83,7 @@ class Solver:
     def _reuse(self) -> Solution | None:
         """Return the stored solution, if there is one and it still passes every test."""
         job = self._job
-        as_found = job.whole, job.context
+        roll_back = job.checkpoint()
         if job.is_fix or not (proposal := self._store.load(self._store.key)):
             return None
         with job.step(EVALUATOR, "reuse") as step:
@@ -91,8 +91,7 @@ class Solver:
             holdout = self._holdout(entry) if entry else None
             if not (entry and entry.passed) or (holdout and holdout.verdict.outcome != "passed"):
                 step.note = "the stored solution no longer passes"
-                job.whole, job.context = as_found
-                job.discovered, job.background = job.whole, ()
+                roll_back()
                 return None
         self._record.reused = True
         job.history.add(entry)
@@ -103,12 +102,12 @@ class Solver:
         job = self._job
         if not job.settings.fixes:
             return None
-        as_found, stored = job.whole, self._store.read(self._store.fix_key)
+        roll_back, stored = job.checkpoint(), self._store.read(self._store.fix_key)
         for code in dict.fromkeys(filter(None, [stored, *fixes_of_others(job)])):
             proposal = read_stored_fix(job, code)
             if proposal and (solution := self._try_fix(proposal, is_stored=code == stored)):
                 return solution
-            job.whole = job.discovered = as_found
+            roll_back()
         return None
 
     def _try_fix(self, proposal: Proposal, *, is_stored: bool) -> Solution | None:

@@ -139,6 +139,18 @@ def test_a_reply_may_change_a_module_that_the_failing_test_has_not_got_to(execug
     assert (execugraph.path / "labels.py").read_text() == FIXED
 
 
+def test_a_stub_that_only_a_discarded_change_ran_into_is_not_in_the_next_prompt(execugraph):
+    menu = "from labels import title\n\n\ndef line(name):\n    return name\n"
+    marks = "def loud(text):\n    raise NotImplementedError\n"
+    files = {"labels.py": f"import marks\n{LABELS}", "menu.py": menu, "marks.py": marks}
+    execugraph.write(files | {"test_menu.py": MENU["test_menu.py"]})
+    discarded = "def title(name):\n    return marks.loud(name)\n"
+    execugraph.model.says(f"{LINE}\n{discarded}", LINE.replace("(name) +", "(name)[1:] +"))
+    result = fix(execugraph, "--synth-retries=2")
+    assert result.outcomes == ["wrong_answer", "passed"], result
+    assert "Module `marks`" not in execugraph.model.prompts()[1]
+
+
 def test_a_module_that_replies_name_may_still_change_once_the_suspects_are_widened(execugraph):
     steps = "".join(f"def {step}(name):\n    return name\n" for step in "abcd")
     menu = f"from labels import title\n{steps}def line(name):\n    return a(b(c(d(name))))\n"
