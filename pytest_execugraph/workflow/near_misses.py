@@ -8,7 +8,6 @@ from pathlib import Path
 from statistics import fmean
 
 from pytest_execugraph.base.errors import UnusableReplyError
-from pytest_execugraph.base.problem import is_fix
 from pytest_execugraph.editing import Proposal, propose
 from pytest_execugraph.evaluator.screening import as_variants
 from pytest_execugraph.reports.model import Step
@@ -141,7 +140,7 @@ def _as_base(entry: HistoryEntry) -> _Base | None:
 def _with_code(job: Job, proposal: Proposal, code: str) -> Proposal | None:
     """Return the proposal with edited code, which is read as a stored solution would be."""
     modules = job.discovered.problem.modules
-    files = modules if is_fix(modules) else [part.module.file for part in proposal.patch]
+    files = modules if job.is_fix else [part.module.file for part in proposal.patch]
     try:
         edited = propose(files, code, background=proposal.background)
     except UnusableReplyError:

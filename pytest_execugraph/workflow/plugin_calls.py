@@ -9,6 +9,7 @@ from pytest_execugraph.base.agent import Agent, Note, Turn
 from pytest_execugraph.base.backend import Reply
 from pytest_execugraph.base.errors import ExecuGraphError, PluginError
 from pytest_execugraph.base.strategy import Move, Progress, Strategy
+from pytest_execugraph.reports.model import Step
 
 _LONGEST_NOTE = 4_000
 
@@ -36,6 +37,13 @@ def call_agent(agent: Agent, turn: Turn) -> Note | Reply | None:
     except (TypeError, ValueError) as error:
         raise PluginCodeError(f"{who} returned a note whose data is not JSON: {error}") from error
     return replace(note, text=note.text.strip()[:_LONGEST_NOTE], data=data)
+
+
+def record_note(step: Step, result: Note | Reply | None) -> None:
+    """Enter what an agent returned in its step of the report, if that is a note."""
+    if isinstance(result, Note):
+        step.note = result.text or None
+        step.data = None if result.data is None else dict(result.data)
 
 
 def call_strategy(strategy: Strategy, progress: Progress) -> Move | None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from pytest_execugraph.base.errors import SandboxError
 from pytest_execugraph.base.problem import Candidate, Target
 from pytest_execugraph.base.runs import Evaluation, TestResult
+from pytest_execugraph.base.verdict import Verdict
 from pytest_execugraph.editing import Proposal, diff
 from pytest_execugraph.reports.model import GapRecord, Tally
 from pytest_execugraph.store import Storage
@@ -192,7 +193,7 @@ class Solver:
 
     def _conclude(self, best: HistoryEntry, holdout: Evaluation | None) -> Solution:
         """Enter the final candidate in the record and the store."""
-        record, candidate, coverage = self._record, best.candidate, best.verdict.coverage
+        record, candidate = self._record, best.candidate
         assert candidate is not None
         results = dict(best.evaluation.results)
         record.code = candidate.code
@@ -201,9 +202,7 @@ class Solver:
             results |= holdout.results
             record.holdout = Tally(passed=holdout.verdict.passed, total=holdout.verdict.total)
             record.status = "solved" if holdout.verdict.outcome == "passed" else "overfit"
-        if coverage:
-            record.coverage = coverage.percent
-            record.gaps = [GapRecord(**asdict(gap)) for gap in coverage.gaps]
+        self._enter_coverage(best.verdict)
         if best.passed and self._job.is_fix:
             record.warn(*warnings_on(self._job, candidate))
         elif best.passed:
@@ -241,10 +240,14 @@ class Solver:
         partial = self._accept(proposal, evaluation.results)
         if not job.settings.partial:
             record.diff = ""
-        elif coverage := evaluation.verdict.coverage:
-            record.coverage = coverage.percent
-            record.gaps = [GapRecord(**asdict(gap)) for gap in coverage.gaps]
+        else:
+            self._enter_coverage(evaluation.verdict)
         return partial
+
+    def _enter_coverage(self, verdict: Verdict) -> None:
+        if coverage := verdict.coverage:
+            self._record.coverage = coverage.percent
+            self._record.gaps = [GapRecord(**asdict(gap)) for gap in coverage.gaps]
 
     def _accept(self, proposal: Proposal, results: Mapping[str, TestResult]) -> Solution:
         """Enter code that has passed its tests in the record."""

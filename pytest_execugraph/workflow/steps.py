@@ -18,7 +18,12 @@ from pytest_execugraph.workflow.generation.prompter import Prompter
 from pytest_execugraph.workflow.history import HistoryEntry
 from pytest_execugraph.workflow.job import Job
 from pytest_execugraph.workflow.near_misses import NearMisses
-from pytest_execugraph.workflow.plugin_calls import PluginCodeError, call_agent, call_strategy
+from pytest_execugraph.workflow.plugin_calls import (
+    PluginCodeError,
+    call_agent,
+    call_strategy,
+    record_note,
+)
 from pytest_execugraph.workflow.resolution import EVALUATOR
 from pytest_execugraph.workflow.rewrites import judge_rewrite
 from pytest_execugraph.workflow.state import State
@@ -84,9 +89,7 @@ class Steps:
         seen = replace(state, **update, notes=()) if is_planner else state
         with self._job.step(agent.name, agent.stage) as step:
             note = self._call_optional(agent, self._turn(seen, step), step)
-            if isinstance(note, Note):
-                step.note = note.text or None
-                step.data = None if note.data is None else dict(note.data)
+            record_note(step, note)
         if not isinstance(note, Note) or not note.text:
             return update
         note = replace(note, agent=agent.name, revise=note.revise and agent.stage == "review")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from pytest_execugraph.base import errors
-from pytest_execugraph.base.agent import Agent, Note
+from pytest_execugraph.base.agent import Agent
 from pytest_execugraph.base.limits import FEEDBACK_CHARACTERS
 from pytest_execugraph.base.problem import Candidate, Edit, Target
 from pytest_execugraph.base.runs import Evaluation
@@ -14,12 +14,13 @@ from pytest_execugraph.base.verdict import Verdict
 from pytest_execugraph.editing import Proposal
 from pytest_execugraph.evaluator.commands import CheckResult, TeamCommands
 from pytest_execugraph.sandbox.protocol.value_text import clip, encodable
+from pytest_execugraph.source.imports import line_range
 from pytest_execugraph.source.syntax import parse, walk_definitions
 from pytest_execugraph.source.text.encoding import decode
 from pytest_execugraph.workflow.evaluation import AttemptEvaluator, fingerprint
 from pytest_execugraph.workflow.generation.prompter import Prompter
 from pytest_execugraph.workflow.job import Job
-from pytest_execugraph.workflow.plugin_calls import call_agent
+from pytest_execugraph.workflow.plugin_calls import call_agent, record_note
 from pytest_execugraph.workflow.state import State
 from pytest_execugraph.workflow.turn import AgentTurn
 
@@ -90,14 +91,11 @@ def _ask(job: Job, agent: Agent, candidate: Candidate, verdict: Verdict) -> Chec
     with job.step(agent.name, agent.stage) as step:
         try:
             turn = AgentTurn(job, Prompter(job), AttemptEvaluator(job), state, step)
-            note = call_agent(agent, turn)
+            record_note(step, call_agent(agent, turn))
         except (errors.UsageError, errors.OutageError):
             raise
         except errors.ExecuGraphError as error:
             raise errors.PluginError(f"the check {agent.name!r} failed: {error}") from error
-        if isinstance(note, Note):
-            step.note = note.text or None
-            step.data = None if note.data is None else dict(note.data)
     return CheckResult(f"the check {agent.name!r} says:\n{step.note}" if step.note else "")
 
 
@@ -113,7 +111,7 @@ def _refused(edits: Sequence[Edit], refusals: Sequence[CheckResult]) -> frozense
         targets = {target.name: target for target in edit.module.targets}
         for name, node in walk_definitions(parse(decode(edit.content)).body):
             if target := targets.get(name):
-                lines = range(node.lineno, (node.end_lineno or node.lineno) + 1)
+                lines = line_range(node)
                 by_line |= {(edit.module.path, line): target for line in lines}
     places = [place for each in refusals for place in each.places]
     if all(each.places for each in refusals) and all(place in by_line for place in places):

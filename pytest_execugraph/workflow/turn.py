@@ -7,7 +7,7 @@ from typing import Any
 from pytest_execugraph.base.agent import Note
 from pytest_execugraph.base.backend import Reply, Request
 from pytest_execugraph.base.errors import UnusableReplyError
-from pytest_execugraph.base.problem import Candidate, is_fix
+from pytest_execugraph.base.problem import Candidate
 from pytest_execugraph.base.verdict import TestRun, TraceEvent
 from pytest_execugraph.editing import Proposal, propose
 from pytest_execugraph.reports.model import Step
@@ -157,7 +157,7 @@ class AgentTurn:
         entry = None if index is None else self._job.history.entries[index]
         if not entry or not entry.proposal or not entry.evaluation.sound:
             return None
-        if is_fix(self._job.discovered.problem.modules):
+        if self._job.is_fix:
             return None  # Passing tests run the faulty code too, so they prove none of it sound.
         targets = self._job.discovered.problem.targets
         rest = tuple(target for target in targets if target not in entry.evaluation.sound)

@@ -8,7 +8,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
-from pytest_execugraph.base.agent import Note
 from pytest_execugraph.base.errors import ExecuGraphError
 from pytest_execugraph.base.runs import Selection, TestResult
 from pytest_execugraph.editing import Proposal
@@ -17,7 +16,7 @@ from pytest_execugraph.workflow.audit.auditor import audit
 from pytest_execugraph.workflow.evaluation import AttemptEvaluator
 from pytest_execugraph.workflow.generation.prompter import Prompter
 from pytest_execugraph.workflow.job import Job
-from pytest_execugraph.workflow.plugin_calls import call_agent
+from pytest_execugraph.workflow.plugin_calls import call_agent, record_note
 from pytest_execugraph.workflow.problem_store import ProblemStore
 from pytest_execugraph.workflow.solver import Solution
 from pytest_execugraph.workflow.state import State
@@ -59,13 +58,10 @@ class AuditStage:
             with job.step(agent.name, agent.stage) as step:
                 turn = AgentTurn(job, Prompter(job), AttemptEvaluator(job), state, step, on_audit)
                 try:
-                    note = call_agent(agent, turn)
+                    record_note(step, call_agent(agent, turn))
                 except ExecuGraphError as error:
-                    note, step.error = None, str(error)
+                    step.error = str(error)
                     record.warn(f"{agent.name} was passed over: {error}")
-                if isinstance(note, Note):
-                    step.note = note.text or None
-                    step.data = None if note.data is None else dict(note.data)
         record.seconds = seconds  # The run's budget is charged with this.
 
 

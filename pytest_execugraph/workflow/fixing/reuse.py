@@ -7,6 +7,7 @@ from pytest_execugraph.base.errors import UnusableReplyError
 from pytest_execugraph.discovery import DiscoveredProblem
 from pytest_execugraph.editing import Proposal, propose, stored_modules
 from pytest_execugraph.workflow.fixing.stubs_and_bugs import make_editable
+from pytest_execugraph.workflow.fixing.suspects import has_only_suspects
 from pytest_execugraph.workflow.job import Job
 
 
@@ -15,7 +16,7 @@ def stored_as(found: DiscoveredProblem) -> str:
 
     A fix's id depends on what else is selected, so it goes by its first suspect.
     """
-    if found.suspects and all(target.kind == "suspect" for target in found.problem.targets):
+    if found.suspects and has_only_suspects(found):
         first = found.suspects[0].target
         return f"{first.module}:{first.name}"
     return found.problem.id

@@ -5,8 +5,10 @@ from dataclasses import replace
 
 from pytest_execugraph.base.problem import Candidate, Edit, Module
 from pytest_execugraph.base.suspects import Suspect
+from pytest_execugraph.discovery import DiscoveredProblem
+from pytest_execugraph.source.imports import line_range
 from pytest_execugraph.source.target_module import read_module
-from pytest_execugraph.workflow.job import Job, short_timeout
+from pytest_execugraph.workflow.job import Job
 
 # After so many failed attempts, a prompt shows twice as many suspects. Each time, the model has to
 # read it again.
@@ -14,14 +16,18 @@ _WIDENING_AFTER = (2, 4, 8, 16)
 _FIRST_SUSPECTS = 3
 
 
+def has_only_suspects(found: DiscoveredProblem) -> bool:
+    """Return True if no stub, constant or missing name is among a problem's targets."""
+    return all(target.kind == "suspect" for target in found.problem.targets)
+
+
 def suspects_to_edit(job: Job) -> Iterator[tuple[Suspect, Module]]:
     """Yield the suspects that are definitions, with their files, the likeliest first.
 
     There are none while a stub is among the targets, since no edit of a line would fill that.
     """
-    problem = job.discovered.problem
-    if all(target.kind == "suspect" for target in problem.targets):
-        modules = {module.name: module for module in problem.modules}
+    if has_only_suspects(job.discovered):
+        modules = {module.name: module for module in job.discovered.problem.modules}
         for suspect in job.discovered.suspects:
             if suspect.target.name and suspect.target.module in modules:
                 yield suspect, modules[suspect.target.module]
@@ -32,8 +38,7 @@ def as_found(job: Job) -> Candidate:
     lines: dict[Module, set[int]] = {}
     for suspect, module in suspects_to_edit(job):
         node, _ = read_module(module).find(suspect.target.name, suspect.target.line)
-        own = range(node.lineno, (node.end_lineno or node.lineno) + 1)
-        lines.setdefault(module, set()).update(own)
+        lines.setdefault(module, set()).update(line_range(node))
     edits = (Edit(each, each.original or b"", frozenset(lines[each])) for each in lines)
     return Candidate("", tuple(edits))
 
@@ -41,11 +46,10 @@ def as_found(job: Job) -> Candidate:
 def describe_failure(job: Job) -> str:
     """Return how a fix's first test fails today, with the values at the lines concerned."""
     found = job.discovered
-    if not found.suspects or any(target.kind != "suspect" for target in found.problem.targets):
+    if not (found.suspects and has_only_suspects(found)):
         return ""
     selection = replace(found.visible, tests=found.problem.tests[:1], must_pass=frozenset())
-    timeout = min(short_timeout(job.slowest_test), job.settings.sandbox.timeout)
-    return job.evaluator.evaluate(as_found(job), selection, timeout).verdict.feedback
+    return job.evaluator.evaluate(as_found(job), selection, job.short_timeout).verdict.feedback
 
 
 def show_more_suspects(job: Job, *, is_last: bool) -> None:

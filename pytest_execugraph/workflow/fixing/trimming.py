@@ -12,6 +12,7 @@ from pytest_execugraph.editing import Proposal, hunks, with_hunks
 from pytest_execugraph.evaluator.probe.results import ancestry
 from pytest_execugraph.source.loose_ends import LooseEnds
 from pytest_execugraph.workflow.fixing.outcome import new_texts, old_texts
+from pytest_execugraph.workflow.fixing.suspects import has_only_suspects
 from pytest_execugraph.workflow.history import HistoryEntry
 from pytest_execugraph.workflow.job import Job
 from pytest_execugraph.workflow.resolution import EVALUATOR
@@ -74,7 +75,7 @@ def trimmed(job: Job, best: HistoryEntry) -> HistoryEntry:
 def fails_again(job: Job) -> bool:
     """Return False for a fix whose tests need no hunk at all, since they pass when run again."""
     found, baseline = job.whole, job.findings.baseline
-    is_bug = job.is_fix and all(target.kind == "suspect" for target in found.problem.targets)
+    is_bug = job.is_fix and has_only_suspects(found)
     if not is_bug or any(baseline[test].timed_out for test in found.problem.tests):
         return True
     return not _mends_all(found.problem.tests, job.observe(None, found.visible, patient=False))

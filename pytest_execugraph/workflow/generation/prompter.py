@@ -13,7 +13,7 @@ from pytest_execugraph.backends.batching import DistinctRequest
 from pytest_execugraph.backends.sampling import WARM_TEMPERATURE
 from pytest_execugraph.base.backend import Request
 from pytest_execugraph.base.limits import CHAT_TEMPLATE_TOKENS
-from pytest_execugraph.base.problem import Target, is_fix
+from pytest_execugraph.base.problem import Target
 from pytest_execugraph.prompts import PromptContext
 from pytest_execugraph.replies import FENCE, end_of_code, end_of_fix, names_in
 from pytest_execugraph.reports.model import Step
@@ -124,7 +124,7 @@ class Prompter:
     def _draw(self, step: Step, instruction: str, kept: KeptPart | None) -> ModelCall:
         """Start a call for the code of every target that is not kept."""
         job = self._job
-        if is_fix(job.discovered.problem.modules):
+        if job.is_fix:
             return self._draw_fix(step, instruction)
         targets = kept.rest if kept else job.discovered.problem.targets
         names = list(dict.fromkeys(target.name for target in targets))
