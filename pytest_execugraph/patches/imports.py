@@ -90,7 +90,8 @@ class ImportFinder:
 
     def corrected(self, patch: ModulePatch, entry: Import) -> Import:
         """Return an import of the reply's or, if it leads nowhere, the project's for that name."""
-        if not (self._known and entry.name and self._known.is_wrong(self._absolute(entry))):
+        absolute = self._module.absolute_import(entry)
+        if not (self._known and entry.name and self._known.is_wrong(absolute)):
             return entry
         if not (found := self._known.find(self._module.file.name, entry.name, set())):
             return entry
@@ -99,15 +100,11 @@ class ImportFinder:
         return right
 
     def _add(self, patch: ModulePatch, entry: Import) -> None:
-        if self._known and self._known.is_circular(self._module.file.name, self._absolute(entry)):
+        absolute = self._module.absolute_import(entry)
+        if self._known and self._known.is_circular(self._module.file.name, absolute):
             self.circular.append(entry)
         else:
             patch.imports.append(entry)
-
-    def _absolute(self, entry: Import) -> Import:
-        file = self._module.file
-        module = entry.absolute(file.name, is_package=file.path.name == "__init__.py")
-        return replace(entry, module=module)
 
     def _from_star(self, name: str, attributes: Set[str]) -> list[Import]:
         """Import one name in place of the reply's ``*``, which could replace the module's own."""
@@ -128,7 +125,7 @@ class ImportFinder:
             return False
         file = self._module.file
         if entry.module.startswith("."):
-            return self._absolute(entry).module == file.name
+            return self._module.absolute_import(entry).module == file.name
         return f".{file.name}".endswith(f".{entry.module}")
 
 

@@ -60,6 +60,13 @@ def is_test_file(addressee: _Addressee) -> bool:
     )
 
 
+def module_meant_by(label: str, names: Sequence[str]) -> str | None:
+    """Return the module that a dotted label means. It may have more of the path, or less."""
+    within = [name for name in names if f".{label}".endswith(f".{name}")]
+    around = [name for name in names if name.endswith(f".{label}")]
+    return max(within or around, key=len) if within or len(around) == 1 else None
+
+
 def _misplaced(
     module: TargetModule, own: list[Statement], sections: dict[_Addressee, list[Statement]]
 ) -> Iterator[Statement]:
@@ -129,12 +136,9 @@ class _Labels:
             word = word.strip(".")
             dotted = re.sub(r"[/\\]", ".", word.removesuffix(".py")).removesuffix(".__init__")
             is_qualified = word.endswith(".py") or "." in dotted
-            if is_qualified or "module" in label.lower() or f"`{word}`" in label:
-                # The label may have more of the path than the module's name does, or less.
-                within = [name for name in names if f".{dotted}".endswith(f".{name}")]
-                around = [name for name in names if name.endswith(f".{dotted}")]
-                if within or len(around) == 1:
-                    return self._by_name[max(within or around, key=len)]
+            may_name_one = is_qualified or "module" in label.lower() or f"`{word}`" in label
+            if may_name_one and (name := module_meant_by(dotted, names)):
+                return self._by_name[name]
         return None
 
 

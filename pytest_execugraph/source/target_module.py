@@ -1,6 +1,7 @@
 """A file that is to be edited: what it has already, and where its targets are."""
 
 import ast
+from dataclasses import replace
 from functools import cached_property, lru_cache
 
 from pytest_execugraph.base.errors import UnusableReplyError
@@ -169,6 +170,11 @@ class TargetModule:
     def used(self) -> set[str]:
         """The module-level and built-in names that the file's own code uses."""
         return used(self.body)
+
+    def absolute_import(self, entry: Import) -> Import:
+        """Return an import that stands in this file, with its leading dots resolved."""
+        is_package = self.file.path.name == "__init__.py"
+        return replace(entry, module=entry.absolute(self.file.name, is_package=is_package))
 
     def gets_by_star(self, name: str) -> bool:
         """Return True if the file uses an unbound name, which must be from its star import."""

@@ -3,7 +3,6 @@
 import ast
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 
 from pytest_execugraph.editing.fixes.changed_code import whole_source
@@ -104,8 +103,8 @@ class ImportRepair:
         finder.add_to(found, name, attributes, self._give_alias)
         self._circular += finder.circular
         for entry in found.imports:
-            home = self._draft.file.name
-            is_circular = self._known and self._known.is_circular(home, self._absolute(entry))
+            home, absolute = self._draft.file.name, self._draft.absolute_import(entry)
+            is_circular = self._known and self._known.is_circular(home, absolute)
             (self._circular if is_circular else self._patch.imports).append(entry)
 
     def _give_alias(self, name: str) -> str:
@@ -140,16 +139,11 @@ class ImportRepair:
         is_concerned = given in self._plan.own_imports or self._plan.snippets
         if not (given and is_concerned) or own.alias == "*" or (own.is_plain and given.is_plain):
             return own
-        absolute = self._absolute(given)
+        absolute = self._draft.absolute_import(given)
         is_wrong = self._known and self._known.is_wrong(absolute)
-        if is_wrong or are_alike(self._absolute(own), absolute):
+        if is_wrong or are_alike(self._draft.absolute_import(own), absolute):
             return own
         return given if doubts.takes(str(given)) else own
-
-    def _absolute(self, entry: Import) -> Import:
-        file = self._draft.file
-        is_package = file.path.name == "__init__.py"
-        return replace(entry, module=entry.absolute(file.name, is_package=is_package))
 
 
 def _called_or_read(nodes: Sequence[ast.stmt]) -> set[str]:

@@ -5,6 +5,7 @@ A feature may need a change to code that its failing test has not got to yet.
 
 import re
 
+from pytest_execugraph.replies.routing import module_meant_by
 from pytest_execugraph.source.text.snippets import MODULE_COMMENT
 from pytest_execugraph.workflow.fixing.stubs_and_bugs import make_editable
 from pytest_execugraph.workflow.job import Job
@@ -21,11 +22,8 @@ def admit_named(job: Job, reply: str) -> None:
         return
     names = [outline.name for outline in job.findings.loaded_code]
     for label in sorted(labels):
-        # A label may have more of the path than the module's name does, or less.
-        within = [name for name in names if f".{label}".endswith(f".{name}")]
-        around = [name for name in names if name.endswith(f".{label}")]
-        if within or len(around) == 1:
-            make_editable(job, [max(within or around, key=len)])
+        if name := module_meant_by(label, names):
+            make_editable(job, [name])
 
 
 def admit_redefined(job: Job, reply: str) -> bool:
