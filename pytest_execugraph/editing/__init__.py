@@ -13,7 +13,6 @@
 
 from pytest_execugraph.editing.diffs import diff
 from pytest_execugraph.editing.files import write
-from pytest_execugraph.editing.fixes.hunks import Hunk
 from pytest_execugraph.editing.fixes.proposal import hunks, propose_texts, with_hunks
 from pytest_execugraph.editing.fixes.storage import stored_modules
 from pytest_execugraph.editing.merging import merge
@@ -21,7 +20,6 @@ from pytest_execugraph.editing.proposals import Proposal
 from pytest_execugraph.editing.reading import propose
 
 __all__ = [
-    "Hunk",
     "Proposal",
     "diff",
     "hunks",

@@ -39,11 +39,6 @@ class Proposal:
     )
 
     @property
-    def stored(self) -> str:
-        """The text for the store, which ``propose`` reads back as the same edits."""
-        return self.candidate.code
-
-    @property
     def written(self) -> set[Target]:
         """The targets that it has code for, those of the background included."""
         return patches.written_targets((*self.patch, *self.background))

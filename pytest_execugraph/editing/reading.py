@@ -1,6 +1,6 @@
 """The way in: reads a reply as code for stubs, or as a fix."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Sequence
 
 from pytest_execugraph import patches
 from pytest_execugraph.base import limits
@@ -20,14 +20,13 @@ def propose(
     prefill: str = "",
     base: Proposal | None = None,
     background: patches.Patch = (),
-    extras: Set[str] = frozenset(),
     known: KnownImports | None = None,
 ) -> Proposal:
     """Return the proposal in a reply, or raise ``UnusableReplyError`` with feedback for the model.
 
-    The reply may continue ``prefill`` or start afresh, or be a proposal's ``stored`` text. What it
-    leaves out is taken from ``base``, or stays as it is. ``extras`` are the labels of those to
-    take. Imports that it forgets or gets wrong come from ``known``.
+    The reply may continue ``prefill`` or start afresh, or be a fix's ``stored`` text. What it
+    leaves out is taken from ``base``, or stays as it is. Imports that it forgets or gets wrong
+    come from ``known``.
 
     If any of the files is editable, the result is a fix, which has the background among its own
     changes.
@@ -38,9 +37,9 @@ def propose(
             " Write only the code, and keep it short."
         )
     if not is_fix(files):
-        return read_stubs(files, reply, prefill, base, background, extras, known)
+        return read_stubs(files, reply, prefill, base, background, frozenset(), known)
     with errors_as_feedback():
         if is_stored_fix(reply):
             return read_stored(files, reply, base)
         earlier = [*splice(background), *(base.candidate.edits if base else ())]
-        return read_fix(files, reply, prefill, earlier, extras, known)
+        return read_fix(files, reply, prefill, earlier, frozenset(), known)

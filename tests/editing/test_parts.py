@@ -66,7 +66,7 @@ def test_moving_keeps_only_what_the_new_targets_need(files):
 
 
 def test_extras_survive_every_change(files):
-    full = propose(files("A.f A.g"), REPLY, extras=EXTRAS)
+    full = propose(files("A.f A.g"), REPLY).with_extras(EXTRAS)
     g = full.patch[0].module.targets[1]
     other = propose(files("A.f A.g"), "def g(self):\n    return 0")
     for each in (
@@ -90,7 +90,7 @@ def test_extras_can_be_taken_after_a_change(files):
 
 
 def test_what_the_background_has_is_not_offered_again(files):
-    first = propose(files("A.f"), REPLY, extras=EXTRAS)
+    first = propose(files("A.f"), REPLY).with_extras(EXTRAS)
     assert propose(files("h"), REPLY, background=first.patch).notes == ()
 
 

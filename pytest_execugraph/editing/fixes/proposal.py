@@ -30,6 +30,7 @@ class Fix(Proposal):
 
     @property
     def stored(self) -> str:
+        """The text for the store, which ``propose`` reads back as the same edits."""
         return storage.dump(changed_modules(self.files, self.hunks), self.hunks)
 
     @property

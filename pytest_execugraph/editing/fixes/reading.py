@@ -33,7 +33,7 @@ _NOT_THE_TESTS = "Tests and fixtures may not change."
 
 
 def read_stored(files: Sequence[Module], text: str, base: Proposal | None) -> Fix:
-    """Return the fix in a proposal's ``stored`` text, on top of the changes of ``base``."""
+    """Return a fix from its ``stored`` text, on top of the changes of ``base``."""
     fix = fix_of(files, storage.load(_open_modules(files), text))
     if base:
         earlier = [*files, *(edit.module for edit in base.candidate.edits)]
