@@ -6,7 +6,8 @@
    ``signatures`` fits it under the stub's header. ``inner_functions`` brings along what a nested
    one uses from the reply's copy of its outer function.
 3. ``decorators``, ``classes`` and ``parameters`` decide what that header gains, with ``calls`` for
-   what the reply's own code needs. ``stand_ins`` writes the gains down.
+   what the reply's own code needs. ``type_parameters`` reconciles generic headers, and
+   ``stand_ins`` writes the gains down.
 4. ``linking`` adds the helpers that the code uses, by name or as ``special_methods``, and
    ``imports`` the imports. ``extras`` are what only the tests may need.
 

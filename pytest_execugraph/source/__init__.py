@@ -11,7 +11,9 @@
   ``import_graph`` and ``subclasses`` index them, and ``stubs`` says which empty bodies are meant.
   ``nested_stubs`` says that of those inside functions and blocks.
   ``stub_files`` finds stubs that no import leads to, and ``locations`` where an edit moves them.
-- ``single_edits/`` yields the programs that are one small change away from some code.
+- Variants of some code: ``single_edits/`` yields the programs that are one small change away,
+  ``line_gaps`` the lines that a model can write again, and ``input_variations`` other calls.
+- ``hardcoding`` spots a function that only hands back the tests' own values.
 - Two versions of a module: ``changes`` names what differs, ``deletions`` finds what is gone, and
   ``loose_ends`` what would be left dangling by only a part of the change.
 - Around a target: ``neighbourhood`` has the modules that its code could use, ``known_imports`` how

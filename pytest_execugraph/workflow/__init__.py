@@ -17,7 +17,7 @@
 - ``evaluation``: the time limit of each attempt.
 - ``team_checks``: the formatter before the tests, and the commands and agents after a pass.
 - ``rejections``: keeps out code that the user has turned down.
-- ``rewrites`` and ``hardcoding``: whether code that passes is better, or suspicious.
+- ``rewrites``: whether a rewrite that passes is better than the solution.
 
 Importing langgraph takes seconds, so only ``graph`` does, and it is imported when first needed.
 """

@@ -11,12 +11,12 @@ from pytest_execugraph.base.runs import Evaluation, TestResult
 from pytest_execugraph.base.verdict import Verdict
 from pytest_execugraph.editing import Proposal, diff
 from pytest_execugraph.reports.model import GapRecord, Tally
+from pytest_execugraph.source.hardcoding import hardcoded_functions
 from pytest_execugraph.store import Storage
 from pytest_execugraph.workflow.fixing.outcome import changed_targets, warnings_on
 from pytest_execugraph.workflow.fixing.reuse import fixes_of_others, read_stored_fix
 from pytest_execugraph.workflow.fixing.stubs_and_bugs import as_stubs_again
 from pytest_execugraph.workflow.fixing.trimming import fails_again, trimmed
-from pytest_execugraph.workflow.hardcoding import hardcoded_functions
 from pytest_execugraph.workflow.history import HistoryEntry
 from pytest_execugraph.workflow.job import Job
 from pytest_execugraph.workflow.optional_targets import without_needless_targets

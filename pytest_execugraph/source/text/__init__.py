@@ -2,5 +2,6 @@
 
 ``encoding`` decodes a file, ``snippets`` cuts statements out of parsed text, ``indentation`` moves
 them to another depth, and ``rewriting`` changes names in them. ``changes`` replaces spans of a
-text, or of a file's bytes.
+text, or of a file's bytes. ``local_imports`` edits the imports inside functions, and
+``type_parameters`` the brackets of a generic header.
 """

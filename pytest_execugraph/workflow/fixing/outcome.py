@@ -8,8 +8,8 @@ from pytest_execugraph.base.problem import Candidate
 from pytest_execugraph.reports.wording import count, shorten
 from pytest_execugraph.source.changes import changed_names
 from pytest_execugraph.source.deletions import Deletion, deletions, reversed_checks
+from pytest_execugraph.source.hardcoding import special_cased_functions
 from pytest_execugraph.source.text.encoding import decode
-from pytest_execugraph.workflow.hardcoding import special_cased_functions
 from pytest_execugraph.workflow.job import Job
 
 _QUOTED_CHARACTERS = 60

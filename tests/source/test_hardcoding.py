@@ -1,6 +1,6 @@
 import pytest
 
-from pytest_execugraph.workflow.hardcoding import hardcoded_functions, special_cased_functions
+from pytest_execugraph.source.hardcoding import hardcoded_functions, special_cased_functions
 
 
 @pytest.mark.parametrize(
