@@ -19,10 +19,10 @@ MOST_PARING_RUNS = 16
 _FINAL = ("passed", "timeout", "sandbox_violation", "harness_error")
 
 Evaluate = Callable[[Proposal], Evaluation]
-Result = tuple[Proposal, Evaluation]
+Evaluated = tuple[Proposal, Evaluation]
 
 
-def with_needed_extras(proposal: Proposal, evaluation: Evaluation, evaluate: Evaluate) -> Result:
+def with_needed_extras(proposal: Proposal, evaluation: Evaluation, evaluate: Evaluate) -> Evaluated:
     """Return the reading of a reply that gets furthest, with as few extras as that takes.
 
     ``evaluation`` is that of ``proposal``. ``evaluate`` is called only if it failed and has extras.
@@ -30,11 +30,11 @@ def with_needed_extras(proposal: Proposal, evaluation: Evaluation, evaluate: Eva
     lean = proposal, evaluation
     if evaluation.verdict.outcome in _FINAL or not proposal.extras:
         return lean
-    trial = _Trial(proposal, evaluation, evaluate)
+    readings = _Readings(proposal, evaluation, evaluate)
     # One harmful extra can hide a needed one, so those that the failure names get a second chance.
     for labels in (proposal.extras, _named_by(evaluation, proposal.extras)):
-        if trial.progress(labels) > trial.progress(()):
-            return trial.result(_pared(labels, trial))
+        if readings.progress(labels) > readings.progress(()):
+            return readings.result(_pared(labels, readings))
     return lean
 
 
@@ -47,22 +47,22 @@ def with_notes(proposal: Proposal, evaluation: Evaluation) -> Evaluation:
     return replace(evaluation, verdict=replace(verdict, feedback=feedback.lstrip()))
 
 
-class _Trial:
+class _Readings:
     """Evaluates one reply with different sets of its extras, and each program only once."""
 
     def __init__(self, proposal: Proposal, evaluation: Evaluation, evaluate: Evaluate) -> None:
         self._lean, self._evaluate = proposal, evaluate
-        self._readings = {frozenset[str](): proposal}
+        self._proposals = {frozenset[str](): proposal}
         self._evaluations = {proposal.candidate.edits: evaluation}
 
-    def result(self, labels: Sequence[str]) -> Result:
+    def result(self, labels: Sequence[str]) -> Evaluated:
         key = frozenset(labels)
-        if key not in self._readings:
+        if key not in self._proposals:
             try:
-                self._readings[key] = self._lean.with_extras(key)
+                self._proposals[key] = self._lean.with_extras(key)
             except UnusableReplyError:
-                self._readings[key] = self._lean
-        proposal = self._readings[key]
+                self._proposals[key] = self._lean
+        proposal = self._proposals[key]
         edits = proposal.candidate.edits
         if edits not in self._evaluations:
             self._evaluations[edits] = self._evaluate(proposal)
@@ -77,17 +77,17 @@ class _Trial:
         return verdict.outcome == "passed", verdict.passed, -complaints
 
 
-def _pared(labels: Sequence[str], trial: _Trial) -> list[str]:
+def _pared(labels: Sequence[str], readings: _Readings) -> list[str]:
     """Drop extras by halves, then quarters and so on, for as long as the tests get as far."""
-    kept, goal = list(labels), trial.progress(labels)
+    kept, goal = list(labels), readings.progress(labels)
     groups = deque(_halves(labels))
     for _ in range(MOST_PARING_RUNS):
         if not groups:
             break
         group = groups.popleft()
         rest = [label for label in kept if label not in group]
-        if trial.progress(rest) >= goal:
-            kept, goal = rest, trial.progress(rest)
+        if readings.progress(rest) >= goal:
+            kept, goal = rest, readings.progress(rest)
         else:
             groups += _halves(group)
     return kept

@@ -10,7 +10,7 @@ from pytest_execugraph.base.problem import Module, Target
 from pytest_execugraph.source.line_gaps import line_gaps
 from pytest_execugraph.source.syntax import walk_definitions
 from pytest_execugraph.source.target_module import read_module
-from pytest_execugraph.workflow.fixing.line_edits import LineEdit
+from pytest_execugraph.workflow.fixing.edit_search import SuspectEdit
 
 ORDERS = '''\
 import math
@@ -41,7 +41,7 @@ def filled(number, sample):
     module, gaps = gaps_in(ORDERS, "Order.close")
     ways = []
     for changes in gaps[number].fillings(sample):
-        new = LineEdit(module, changes, ()).apply()
+        new = SuspectEdit(module, changes, ()).apply()
         changed = difflib.ndiff(ORDERS.splitlines(), new.splitlines())
         ways.append(sorted(line[0] + line[1:].strip() for line in changed if line[0] in "+-"))
     return ways
@@ -147,4 +147,4 @@ def test_a_line_in_its_own_gap_gives_the_same_program(seed):
     for gap in (each for each in gaps if each.first <= each.last):
         line = "\n".join(text.split("\n")[gap.first - 1 : gap.last])
         assert gap.is_as_before(line) and gap.end_of_sample(f"{line}\nmore\n") == len(line)
-        assert LineEdit(module, next(gap.fillings(line)), ()).apply() == text
+        assert SuspectEdit(module, next(gap.fillings(line)), ()).apply() == text

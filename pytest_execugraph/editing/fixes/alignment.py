@@ -25,7 +25,7 @@ _Anchor = tuple[slice, slice]
 
 
 @dataclass(frozen=True)
-class Step:
+class DiffStep:
     """Old lines, and the new lines that take their place. Only ``same`` has several on a side.
 
     ``replaced`` is a removal or an addition in a run that has both.
@@ -36,19 +36,19 @@ class Step:
     new: Sequence[Line] = ()
 
 
-def align(old: ParsedCode, new: ParsedCode) -> list[Step]:
+def align(old: ParsedCode, new: ParsedCode) -> list[DiffStep]:
     """Return the steps from one text to the other. The first and the last are their two ends."""
     before, after = _Side(old), _Side(new)
     anchors = [(slice(0, 1), slice(0, 1)), *_anchors(before, old.tree.body, after, new.tree.body)]
     anchors.append((slice(-1, None), slice(-1, None)))
-    steps: list[Step] = []
+    steps: list[DiffStep] = []
     done = anchors[0]
     for own, theirs in anchors:
         steps += align_lines(
             before.lines[done[0].stop : own.start], after.lines[done[1].stop : theirs.start]
         )
         if before.lines[own]:
-            steps.append(Step("same", before.lines[own], after.lines[theirs]))
+            steps.append(DiffStep("same", before.lines[own], after.lines[theirs]))
         done = own, theirs
     return steps
 
@@ -149,24 +149,25 @@ def _blocks(node: ast.stmt) -> list[list[ast.stmt]]:
     return [*blocks, getattr(node, "orelse", []), getattr(node, "finalbody", [])]
 
 
-def align_lines(old: Sequence[Line], new: Sequence[Line]) -> list[Step]:
+def align_lines(old: Sequence[Line], new: Sequence[Line]) -> list[DiffStep]:
     """Return the steps between two runs of lines, which are compared one by one."""
-    steps: list[Step] = []
+    steps: list[DiffStep] = []
     meanings = [[line.meaning for line in side] for side in (old, new)]
     matcher = SequenceMatcher(None, meanings[0], meanings[1], autojunk=False)
     for tag, old_start, old_end, new_start, new_end in matcher.get_opcodes():
         own, theirs = old[old_start:old_end], new[new_start:new_end]
         if tag == "equal":
-            steps += [Step("same", [a], [b]) for a, b in zip(own, theirs, strict=True)]
+            steps += [DiffStep("same", [a], [b]) for a, b in zip(own, theirs, strict=True)]
         else:
             steps += _pair_alike(own, theirs)
     return steps
 
 
-def _pair_alike(old: Sequence[Line], new: Sequence[Line]) -> list[Step]:
+def _pair_alike(old: Sequence[Line], new: Sequence[Line]) -> list[DiffStep]:
     """Pair the two lines that are most alike, and then those on either side of them."""
     if not (old and new):
-        return [Step("removed", [line]) for line in old] + [Step("added", (), [n]) for n in new]
+        removed = [DiffStep("removed", [line]) for line in old]
+        return removed + [DiffStep("added", (), [line]) for line in new]
     best, pair = ALIKE - 1e-9, None
     for own, line in enumerate(old if len(old) * len(new) <= _MOST_PAIRS else ()):
         for theirs, other in enumerate(new):
@@ -176,15 +177,16 @@ def _pair_alike(old: Sequence[Line], new: Sequence[Line]) -> list[Step]:
         own, theirs = pair
         return [
             *_pair_alike(old[:own], new[:theirs]),
-            Step("changed", [old[own]], [new[theirs]]),
+            DiffStep("changed", [old[own]], [new[theirs]]),
             *_pair_alike(old[own + 1 :], new[theirs + 1 :]),
         ]
     if new[0].is_import and not old[0].is_import:
-        return [Step("added", (), new[:1]), *_pair_alike(old, new[1:])]
+        return [DiffStep("added", (), new[:1]), *_pair_alike(old, new[1:])]
     pairs = list(zip(old, new, strict=False))
     if len(old) == len(new) and all(_may_pair(a, b) and a.depth == b.depth for a, b in pairs):
-        return [Step("changed", [a], [b]) for a, b in pairs]
-    return [Step("replaced", [line]) for line in old] + [Step("replaced", (), [n]) for n in new]
+        return [DiffStep("changed", [a], [b]) for a, b in pairs]
+    removed = [DiffStep("replaced", [line]) for line in old]
+    return removed + [DiffStep("replaced", (), [line]) for line in new]
 
 
 def line_likeness(old: Line, new: Line) -> float:

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 from pytest_execugraph.base.errors import UnusableReplyError
-from pytest_execugraph.editing.fixes.alignment import ALIKE, Step, align_lines, line_likeness
+from pytest_execugraph.editing.fixes.alignment import ALIKE, DiffStep, align_lines, line_likeness
 from pytest_execugraph.editing.fixes.logical_lines import Line, logical_lines, moved
 from pytest_execugraph.replies.fences import mask_strings
 from pytest_execugraph.source.text.changes import TextChange, changed_text
@@ -75,7 +75,7 @@ def _is_marker(line: Line) -> bool:
     return line.code == _MARKER or bool(line.defines and re.search(r":\s*\.\.\.$", line.code))
 
 
-def is_paired(step: Step) -> bool:
+def is_paired(step: DiffStep) -> bool:
     """Return True if a step's new line is surely its old one, as it was or changed."""
     if step.kind != "changed":
         return step.kind == "same"
@@ -87,7 +87,7 @@ class _Run(NamedTuple):
 
     old: list[Line]
     new: list[Line]
-    pair: Step
+    pair: DiffStep
 
     @property
     def markers(self) -> list[int]:
@@ -109,7 +109,7 @@ class _Run(NamedTuple):
         return count + (pair.kind == "changed" and pair.new[0].depth > pair.old[0].depth)
 
 
-def _likeliest_runs(steps: Sequence[Step]) -> list[_Run]:
+def _likeliest_runs(steps: Sequence[DiffStep]) -> list[_Run]:
     """Split steps at their pairs, of which some may be chance, as a new guard's ``return`` is."""
     loose = [step for step in steps if is_paired(step)]
     exact = [step for step in loose if step.kind == "same" or step.new[0].defines]
@@ -123,7 +123,7 @@ def _likeliest_runs(steps: Sequence[Step]) -> list[_Run]:
                 old, new = [], []
             else:
                 old, new = [*old, *step.old], [*new, *step.new]
-        runs.append(_Run(old, new, Step("same")))
+        runs.append(_Run(old, new, DiffStep("same")))
         if not any(run.is_unclear for run in runs):
             options.append(runs)
     if not options:
@@ -133,7 +133,7 @@ def _likeliest_runs(steps: Sequence[Step]) -> list[_Run]:
     return min(options, key=lambda runs: sum(run.oddities for run in runs))
 
 
-def _statements(steps: Sequence[Step]) -> Iterator[str]:
+def _statements(steps: Sequence[DiffStep]) -> Iterator[str]:
     """Yield the new lines, with the old ones that are missing beside a marker in its place."""
     offset = 0  # how much deeper the file's lines are than the reply shows them
     for run in _likeliest_runs(steps):

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import takewhile
 
-from pytest_execugraph.editing.fixes.alignment import Step, align, shape
+from pytest_execugraph.editing.fixes.alignment import DiffStep, align, shape
 from pytest_execugraph.editing.fixes.hunks import Hunk, hunks_between, numbered, text_with
 from pytest_execugraph.editing.fixes.logical_lines import Line, moved
 from pytest_execugraph.editing.fixes.token_merge import merge_line
@@ -30,7 +30,7 @@ _PRAGMA = re.compile(r"#\s*(?:noqa|type:|pragma|pyright:|pylint:|nosec)")
 class _Piece:
     """The rows that a step puts in the place of the file's, from ``start`` up to ``end``."""
 
-    step: Step
+    step: DiffStep
     start: int
     end: int
     rows: list[str]
@@ -90,7 +90,7 @@ def _is_independent(piece: _Piece, group: Sequence[_Piece]) -> bool:
 class _Writer:
     """Writes the text for each step, while it goes down the rows of the file."""
 
-    def __init__(self, module: TargetModule, steps: Sequence[Step]) -> None:
+    def __init__(self, module: TargetModule, steps: Sequence[DiffStep]) -> None:
         self._steps = steps
         self._rows = module.code.lines
         self._unit = module.unit
@@ -139,7 +139,7 @@ class _Writer:
             self._indents.append(indent)
         return self._indents[depth]
 
-    def _kept(self, step: Step, indent: str) -> list[str]:
+    def _kept(self, step: DiffStep, indent: str) -> list[str]:
         """Return lines that stay or only change, with all that is around them."""
         own = step.old[0].indent
         if step.kind == "same" and own == indent:

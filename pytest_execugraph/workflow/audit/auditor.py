@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pytest_execugraph.base.problem import Candidate
 from pytest_execugraph.reports.model import Mutants, Survivor
-from pytest_execugraph.workflow.audit.differences import DifferenceSearch, Evidence, Example
+from pytest_execugraph.workflow.audit.differences import DifferenceSearch, Example, MutantEvidence
 from pytest_execugraph.workflow.audit.mutants import FileMutant, mutants_of, screen
 from pytest_execugraph.workflow.audit.rivals import rivals_of
 from pytest_execugraph.workflow.audit.runs import AuditRuns
@@ -50,7 +50,7 @@ def audit(job: Job, solution: Candidate, test_seconds: float, stored: str | None
         record.warn("the audit ran out of time, so the tests may leave more open than it shows")
 
 
-def _worth_showing(unnoticed: Sequence[FileMutant], evidence: Evidence) -> list[FileMutant]:
+def _worth_showing(unnoticed: Sequence[FileMutant], evidence: MutantEvidence) -> list[FileMutant]:
     """Return the mutants that an input tells from the solution, then those that likely differ."""
     proven = [each for each in unnoticed if each in evidence.examples]
     others = (each for each in unnoticed if each not in {*proven, *evidence.equivalent})

@@ -62,7 +62,7 @@ class Example:
 
 
 @dataclass
-class Evidence:
+class MutantEvidence:
     """The mutants that an input tells from the solution, and those that seem ``equivalent``."""
 
     examples: dict[FileMutant, Example] = field(default_factory=dict)
@@ -78,9 +78,9 @@ class DifferenceSearch:
         # By function: the inputs without negative numbers, unless the tests have some.
         self._usual: dict[str, Calls] = {}
 
-    def weigh(self, mutants: Sequence[FileMutant]) -> Evidence:
+    def weigh(self, mutants: Sequence[FileMutant]) -> MutantEvidence:
         """Run the usual inputs on mutants that the tests have not noticed."""
-        evidence, differing = Evidence(), set()
+        evidence, differing = MutantEvidence(), set()
         if not (mutants and self._make_inputs()):
             return evidence
         variants = [each.as_variant() for each in mutants]

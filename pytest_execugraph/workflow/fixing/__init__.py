@@ -5,7 +5,7 @@ Before the Generator's attempts, and between them:
 - ``reuse``: a fix from the store, or that of another problem.
 - ``mutation``: single edits of the suspects, with no model.
 - ``resampling``: one line written again by the model, with the rest kept.
-- ``line_edits``: what both produce, and the search for one that passes.
+- ``edit_search``: the edits that both produce, and the search for one that passes.
 - ``suspects``: which of them a prompt shows, and the failure that goes with them.
 - ``other_modules``: a reply's changes to modules that hold no suspect.
 - ``stubs_and_bugs``: a problem that has both, behind one test.

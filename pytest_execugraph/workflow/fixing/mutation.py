@@ -16,7 +16,7 @@ from pytest_execugraph.source.single_edits import Vocabulary, single_edits
 from pytest_execugraph.source.syntax import DefinitionNode
 from pytest_execugraph.source.target_module import read_module
 from pytest_execugraph.workflow.evaluation import AttemptEvaluator
-from pytest_execugraph.workflow.fixing.line_edits import EditSearch, LineEdit
+from pytest_execugraph.workflow.fixing.edit_search import EditSearch, SuspectEdit
 from pytest_execugraph.workflow.fixing.suspects import suspects_to_edit
 from pytest_execugraph.workflow.history import HistoryEntry
 from pytest_execugraph.workflow.job import Job
@@ -33,7 +33,7 @@ _RANKS_PER_SCORE = 6
 
 @dataclass(frozen=True)
 class _Ranked:
-    edit: LineEdit
+    edit: SuspectEdit
     # Lower is sooner: how unnatural the edit is for this suspect, and then the line's own place.
     order: tuple[float, int]
     on_import: bool
@@ -81,9 +81,9 @@ def _ranked_edits(job: Job) -> Iterator[_Ranked]:
         for edit in itertools.islice(edits, _MOST_EDITS):
             new = enumerate(edit.code.split("\n"), 1)
             changes = tuple((number, line) for number, line in new if line != old[number - 1])
-            line_edit = LineEdit(module, changes, tuple(edit.lines), edit.description)
+            suspect_edit = SuspectEdit(module, changes, tuple(edit.lines), edit.description)
             place = places.get(edit.lines.start, len(places))
-            yield _Ranked(line_edit, (edit.rank + handicap, place), edit.on_import)
+            yield _Ranked(suspect_edit, (edit.rank + handicap, place), edit.on_import)
 
 
 def _alone(suspect: Suspect, module: Module) -> str:

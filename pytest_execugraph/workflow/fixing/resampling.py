@@ -13,7 +13,7 @@ from pytest_execugraph.reports.wording import count
 from pytest_execugraph.source.line_gaps import LineGap, line_gaps
 from pytest_execugraph.source.target_module import read_module
 from pytest_execugraph.workflow.evaluation import AttemptEvaluator
-from pytest_execugraph.workflow.fixing.line_edits import EditSearch, LineEdit
+from pytest_execugraph.workflow.fixing.edit_search import EditSearch, SuspectEdit
 from pytest_execugraph.workflow.fixing.suspects import suspects_to_edit
 from pytest_execugraph.workflow.generation.allowance import LEAST_TOKENS
 from pytest_execugraph.workflow.generation.calls import ModelCall
@@ -105,9 +105,9 @@ class LineResampler:
         is_enough = speed is None or half * speed >= _GENERATOR_TOKENS
         return self._job.seconds_left >= (half if is_enough else 0)
 
-    def _next_edits(self) -> list[LineEdit]:
+    def _next_edits(self) -> list[SuspectEdit]:
         """Sample until there are enough new edits for a screening, or no more may be drawn."""
-        model, edits, taken = self._job.model(self._step.agent), list[LineEdit](), 0
+        model, edits, taken = self._job.model(self._step.agent), list[SuspectEdit](), 0
         while self._has_time() and not (edits and taken >= _SAMPLES_PER_SCREENING):
             self._fill(model.info().parallel)
             if not self._calls:
@@ -133,7 +133,7 @@ class LineResampler:
             self._calls[call] = place, head
             self._drawn += 1
 
-    def _read(self, call: ModelCall, place: _Place, head: str) -> Iterator[LineEdit]:
+    def _read(self, call: ModelCall, place: _Place, head: str) -> Iterator[SuspectEdit]:
         """Yield the new edits that a sample stands for."""
         reply, gap = call.finish(self._step), place.gap
         if reply.truncated:
@@ -144,7 +144,7 @@ class LineResampler:
         for changes in gap.fillings(head + reply.text):
             if changes not in place.seen:
                 place.seen.add(changes)
-                yield LineEdit(place.module, changes, gap.lines)
+                yield SuspectEdit(place.module, changes, gap.lines)
 
 
 def _places(job: Job) -> Iterator[_Place]:

@@ -25,7 +25,7 @@ _LEAST_SECONDS = 15.0
 _FEW = 4
 
 # Runs the tests on a proposal, and returns those that pass.
-RunTests = Callable[[Proposal], Set[str]]
+FindPassing = Callable[[Proposal], Set[str]]
 
 
 def trim(job: Job, proposal: Proposal) -> Proposal:
@@ -89,7 +89,7 @@ class Trimmer:
     """
 
     def __init__(
-        self, proposal: Proposal, passing: Set[str], run_tests: RunTests, seconds: float
+        self, proposal: Proposal, passing: Set[str], run_tests: FindPassing, seconds: float
     ) -> None:
         self._whole = self._best = proposal
         self._hunks = hunks(proposal)

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pytest_execugraph import BackendError
-from pytest_execugraph.backends.llamacpp.hub.vocabulary import Vocabulary
+from pytest_execugraph.backends.llamacpp.hub.vocabulary import TokenVocabulary
 from pytest_execugraph.backends.llamacpp.resources import usable_cpus
 
 # NumPy has no bfloat16, so those values travel as their bits.
@@ -80,7 +80,7 @@ class Checkpoint:
                 raise ValueError(f"it scales positions by the method {self._scaling}")
             if self._architecture == "smollm3":
                 self._check_smollm3()
-            self._vocabulary = Vocabulary(folder, config)
+            self._vocabulary = TokenVocabulary(folder, config)
 
     def write_gguf(self, weights: Sequence[Path], target: Path) -> None:
         """Write the safetensors files ``weights`` as one unquantized GGUF file."""

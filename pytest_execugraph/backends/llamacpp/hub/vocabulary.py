@@ -14,7 +14,7 @@ _LLAMA_3_PATTERN = (
 )
 
 
-class Vocabulary:
+class TokenVocabulary:
     """The tokenizer in a checkpoint's folder. ``config`` is the content of its config.json.
 
     Raises ``ValueError`` for a tokenizer that llama.cpp would split differently.

@@ -16,7 +16,7 @@ from pytest_execugraph.workflow.job import Job
 
 
 @dataclass(frozen=True)
-class LineEdit:
+class SuspectEdit:
     """Other text on some lines of a module. ``description`` is for the report."""
 
     module: Module
@@ -44,7 +44,7 @@ class EditSearch:
         self._job, self._evaluator = job, evaluator
         self.tried = 0
 
-    def first_passing(self, edits: Sequence[LineEdit], seconds: float) -> HistoryEntry | None:
+    def first_passing(self, edits: Sequence[SuspectEdit], seconds: float) -> HistoryEntry | None:
         """Screen edits of function bodies in order, for about ``seconds``, and judge each find."""
         job, left, end = self._job, list(edits), time.monotonic() + seconds
         while left and seconds > 0:
@@ -62,7 +62,7 @@ class EditSearch:
             seconds = end - time.monotonic()
         return None
 
-    def judge(self, edit: LineEdit) -> HistoryEntry | None:
+    def judge(self, edit: SuspectEdit) -> HistoryEntry | None:
         """Return an edit as an attempt, if the full verdict accepts it."""
         modules = self._job.discovered.problem.modules
         try:
