@@ -1,9 +1,10 @@
 """How a field of the settings declares the flag and the ini key that set it.
 
-Every pytest run imports this file, so it holds only the declaration. `session/settings.py` reads
-and checks the values.
+Every pytest run imports this file, so it holds little more than the declaration.
+`session/settings.py` reads and checks the values.
 """
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import field, fields, is_dataclass
 from types import UnionType
@@ -64,3 +65,9 @@ def declared_options(owner: Any) -> Iterator[Option]:
             name, *declared = each.metadata["option"]
             value_type = get_args(each.type)[0] if isinstance(each.type, UnionType) else each.type
             yield Option(owner, each.name, value_type, f"synth_{name or each.name}", *declared)
+
+
+def unquoted(text: str) -> str:
+    """Remove the quotes and the trailing comment that people write, and ini files keep."""
+    text = re.sub(r"\s+[#;](\s.*)?$", "", text).strip()
+    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'" else text

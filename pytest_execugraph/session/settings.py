@@ -14,7 +14,7 @@ import pytest
 
 from pytest_execugraph.base.commands import Command
 from pytest_execugraph.base.errors import UsageError
-from pytest_execugraph.base.options import Option, declared_options
+from pytest_execugraph.base.options import Option, declared_options, unquoted
 from pytest_execugraph.base.settings import SandboxSettings, Settings
 from pytest_execugraph.prompts.steering import check_steering, read_instructions
 from pytest_execugraph.reports.files import check_destination
@@ -115,7 +115,7 @@ class _OptionReader:
             return tuple(map(self._path, self._lines()))
         if kind == tuple[str, ...]:
             words = re.split(r"[\s,]+", " ".join(self._lines()))
-            return tuple(filter(None, map(_unquoted, words)))
+            return tuple(filter(None, map(unquoted, words)))
         text = self._text()
         if text is None or kind is str:
             return text
@@ -139,7 +139,7 @@ class _OptionReader:
     def _agent_models(self) -> dict[str, str]:
         models = {}
         for line in self._lines():
-            agent, _, spec = map(_unquoted, line.partition("="))
+            agent, _, spec = map(unquoted, line.partition("="))
             if not agent or not spec:
                 raise UsageError(f"synth_agent_models takes lines of AGENT = SPEC, not {line!r}")
             models[agent] = self._anchored(spec)
@@ -187,20 +187,14 @@ class _OptionReader:
         value = self._raw()
         if not isinstance(value, (str, int, float)):
             raise UsageError(f"{self._label} takes one value, not {value!r}")
-        return _unquoted(str(value)) or None
+        return unquoted(str(value)) or None
 
     def _lines(self) -> list[str]:
         lines = map(str, self._raw())
-        return list(lines if self._is_flag else filter(None, map(_unquoted, lines)))
+        return list(lines if self._is_flag else filter(None, map(unquoted, lines)))
 
     def _raw(self) -> Any:
         try:
             return self._flag_value if self._is_flag else self._config.getini(self._option.key)
         except TypeError as error:  # a number in native TOML, before pytest 9.2
             raise UsageError(f"{error}. Put the value in quotes") from None
-
-
-def _unquoted(text: str) -> str:
-    """Remove the quotes and the trailing comment that people write, and ini files keep."""
-    text = re.sub(r"\s+[#;](\s.*)?$", "", text).strip()
-    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'" else text

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from pytest_execugraph.experiments.grid.plan import Cell, Grid
@@ -14,9 +15,11 @@ _NOT_SOURCE = {"__pycache__", "node_modules", "build", "dist"}
 _BYTES_READ = 32 * 2**20
 
 
-def fingerprints(grid: Grid) -> dict[str, str]:
-    """Return a digest of each cell's settings and of the suite, by the cell's name."""
+def fingerprints(grid: Grid, instructions: Sequence[Path] = ()) -> dict[str, str]:
+    """Return a digest of each cell's settings, the suite and its instructions, by cell name."""
     shared = [grid.args, os.environ.get("PYTEST_ADDOPTS", ""), _folder_digest(grid.suite)]
+    # With no such files nothing is added, so the reports of earlier releases stay current.
+    shared += map(_file_digest, instructions)
     return {cell.name: _json_digest([shared, _portable_settings(cell)])[:16] for cell in grid.cells}
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pytest_execugraph.base.errors import ExecuGraphError, UsageError
 from pytest_execugraph.experiments import launch
 from pytest_execugraph.experiments.grid.fingerprint import fingerprints
+from pytest_execugraph.experiments.grid.instruction_files import instruction_files
 from pytest_execugraph.experiments.grid.journal import Journal
 from pytest_execugraph.experiments.grid.plan import Cell, Grid
 from pytest_execugraph.reports import files
@@ -20,7 +21,7 @@ def run_grid(grid: Grid, say: Callable[[str], None]) -> dict[str, Report]:
     reports = {}
     try:
         grid.out.mkdir(parents=True, exist_ok=True)
-        by_name = fingerprints(grid)
+        by_name = fingerprints(grid, instruction_files(grid))
         runners = [_CellRunner(grid, cell, by_name[cell.name], say) for cell in grid.cells]
         # A slip in the last cell should not come to light hours from now. The first starts at once.
         for runner in [runner for runner in runners if not runner.finished][1:]:

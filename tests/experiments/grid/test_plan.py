@@ -89,6 +89,11 @@ def test_a_fingerprint_follows_what_can_change_the_result(read, tmp_path):
     assert mark("# a comment") == seen[-1]
 
 
+def test_a_fingerprint_without_instructions_is_that_of_earlier_releases(read, monkeypatch):
+    monkeypatch.delenv("PYTEST_ADDOPTS", raising=False)
+    assert fingerprints(read('workflow = "retry"')) == {"retry": "6e7fc6bbed785adc"}
+
+
 def test_a_grid_can_grow_and_move_and_keep_its_cells(read, tmp_path, tmp_path_factory):
     (tmp_path / "r.jsonl").write_text("")
     before = fingerprints(read('model = "replay:r.jsonl"\nworkflow = "retry"'))

@@ -5,7 +5,8 @@ from reports.samples import report_of, run
 
 from pytest_execugraph.base.errors import OutageError, UsageError
 from pytest_execugraph.experiments import launch
-from pytest_execugraph.experiments.grid import read_grid, run_grid
+from pytest_execugraph.experiments.grid import read_grid, run_grid, runner
+from pytest_execugraph.experiments.grid.instruction_files import instruction_files
 
 
 class FakePytest:
@@ -32,6 +33,7 @@ class FakePytest:
 def fake(monkeypatch):
     monkeypatch.delenv("EXECUGRAPH_MODEL", raising=False)
     monkeypatch.setattr(launch, "run", fake := FakePytest())
+    monkeypatch.setattr(runner, "instruction_files", lambda grid: [])
     return fake
 
 
@@ -72,6 +74,37 @@ def test_a_changed_cell_starts_over_and_its_old_report_is_kept(fake, grid, tmp_p
     fake.cost = 10
     assert grid('workflow = "retry"\nargs = ["-m", "quick"]')["retry"].summary.calls == 40
     assert len(list(tmp_path.glob("grid-results/superseded/retry.*.json"))) == 1
+
+
+@pytest.mark.parametrize(
+    ("ini", "args"),
+    [('synth_instructions = "AGENTS.md"  # ours', []), ("", ["-osynth_instructions=AGENTS.md"])],
+    ids=["ini file", "args"],
+)
+@pytest.mark.usefixtures("no_other_plugins")
+def test_a_cell_starts_over_when_its_instructions_change(
+    fake, grid, tmp_path, monkeypatch, ini, args
+):
+    monkeypatch.setattr(runner, "instruction_files", instruction_files)
+    (tmp_path / "pytest.ini").write_text(f"[pytest]\n{ini}")
+    (tmp_path / "suite").mkdir()
+    (tmp_path / "suite/conftest.py").write_text("from shop import not_written_yet")
+    solved = []
+    for text in ("Be brief.", "Be brief.", "Be clear."):
+        (tmp_path / "AGENTS.md").write_text(text)
+        grid(f'suite = "suite"\nworkflow = "retry"\nargs = {args}')
+        solved.append(len(fake.solved))
+    assert solved == [4, 4, 8]
+
+
+@pytest.mark.usefixtures("no_other_plugins")
+def test_a_finished_cell_stays_if_pytest_cannot_start(fake, grid, tmp_path, monkeypatch):
+    grid()
+    monkeypatch.setattr(runner, "instruction_files", instruction_files)
+    (tmp_path / "pytest.ini").write_text("[pytest")
+    with pytest.raises(UsageError, match=r"(?s)pytest cannot start.*pytest\.ini"):
+        grid()
+    assert (tmp_path / "grid-results/retry.json").exists()
 
 
 def test_a_slip_in_a_later_cell_is_found_before_any_work(fake, grid):
