@@ -97,6 +97,11 @@ class TestResult:
     # For the user: what outside the code made it fail, if that is certain.
     obstacle: str = ""
 
+    @property
+    def ran_its_body(self) -> bool:
+        """True if it started and was not skipped, so that a later skip is a candidate's doing."""
+        return self.started and self.status != "skipped"
+
 
 @dataclass(frozen=True)
 class Evaluation:

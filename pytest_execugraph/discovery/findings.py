@@ -153,8 +153,8 @@ class Findings:
         results: Mapping[str, TestResult],
     ) -> DiscoveredProblem:
         """Return a part of a problem: some targets, to be judged by the tests in ``results``."""
-        started = {test for test, r in results.items() if r.started and r.status != "skipped"}
-        visible = replace(whole.visible, tests=tuple(results), must_pass=frozenset(started))
+        ran = {test for test, result in results.items() if result.ran_its_body}
+        visible = replace(whole.visible, tests=tuple(results), must_pass=frozenset(ran))
         examples = dict.fromkeys(filter(None, map(self.scan.case, failing)))
         # A module without targets only has to exist, and that holds for every part.
         empty = (module for module in whole.problem.modules if not module.targets)
@@ -198,11 +198,12 @@ class Findings:
             return selection
         selection = selection or Selection(tests=(), holdouts="only")
         tests = [case.id for case in cases]
-        started = {t for t in tests if t in self.baseline and self.baseline[t].started}
+        ran = {t for t in tests if t in self.baseline and self.baseline[t].ran_its_body}
         return replace(
             selection,
             tests=tuple(dict.fromkeys([*selection.tests, *tests])),
-            must_pass=selection.must_pass | started,
+            must_pass=selection.must_pass | ran,
+            may_need_others=selection.may_need_others | (set(tests) - ran),
         )
 
     def _cover(self, targets: Iterable[Target]) -> None:

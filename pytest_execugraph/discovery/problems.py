@@ -180,7 +180,7 @@ class _ProblemFinder:
         must_pass, may_need_others = set(), set()
         for case in cases:
             result = self._baseline.get(case.id)
-            if result and result.started and result.status != "skipped":
+            if result and result.ran_its_body:
                 must_pass.add(case.id)
             elif case in self._needs:
                 may_need_others.add(case.id)

@@ -292,9 +292,7 @@ def _extended(
 ) -> Selection:
     """Return a selection of these tests. Those that have run their bodies must not skip."""
     tests = tuple(case.id for case in cases)
-    ran = (
-        t for t in tests if t in results and results[t].started and results[t].status != "skipped"
-    )
+    ran = (test for test in tests if test in results and results[test].ran_its_body)
     return replace(selection, tests=tests, must_pass=selection.must_pass.union(ran))
 
 
