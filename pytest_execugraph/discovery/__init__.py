@@ -8,7 +8,7 @@ against the stubs, which is called the baseline. ``Findings`` puts the two toget
 - ``problems`` weighs the ``evidence`` on each test, to learn its ``needs``.
 - ``findings`` keeps all that, to tell what a candidate runs into. ``ordering`` sorts problems.
 - ``faults/`` locates the bugs behind the other failing tests, if existing code may change.
-- ``whole_suite`` says which tests, selected or not, a fix can affect.
+- ``whole_suite`` says which tests, selected or not, a change can affect.
 - ``collected_tests`` is the input. ``collection_errors`` says if missing code explains one.
 
 In this package a *case* is a ``CollectedTest``, and an *outline* is a ``SourceModule``.

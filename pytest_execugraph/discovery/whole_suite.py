@@ -47,12 +47,15 @@ class WholeSuite:
         self._suite = SuiteIndex(index, cases)
         self.is_all_selected = is_all_selected
 
+    def files_near(self, modules: Collection[str]) -> frozenset[str]:
+        """Return the test files that import any of these modules, directly or not."""
+        return frozenset(map(_file_of, self._suite.users(modules)))
+
     def files_around(self, modules: Collection[str]) -> TestFiles:
         """Sort the test files by how they stand to these modules."""
-        suite = self._suite
-        near = set(map(_file_of, suite.users(modules)))
-        apart = set(map(_file_of, suite.cases)) - near - self._open_ended
-        return TestFiles(frozenset(near), frozenset(apart))
+        near = self.files_near(modules)
+        apart = frozenset(map(_file_of, self._suite.cases)) - near - self._open_ended
+        return TestFiles(near, apart)
 
     @cached_property
     def _open_ended(self) -> set[str]:

@@ -100,7 +100,7 @@ class Collection:
         ordered = sorted(items, key=lambda item: self._order.get(item, 0))
         return [self._case(item) for item in {item.nodeid: item for item in ordered}.values()]
 
-    def left_out(self, selected: Sequence[pytest.Item]) -> list[CollectedTest]:
+    def _left_out(self, selected: Sequence[pytest.Item]) -> list[CollectedTest]:
         """Describe the tests that this run did not select, by whole files where not collected."""
         config = self._config
         cases = self.cases(list(set(self._order) - set(selected)))
@@ -121,7 +121,7 @@ class Collection:
 
     def whole_suite(self, selected: Sequence[pytest.Item]) -> WholeSuite:
         """Describe all the project's tests, be they selected or not."""
-        config, others = self._config, self.left_out(selected)
+        config, others = self._config, self._left_out(selected)
         is_narrowed = any(config.getoption(name, None) for name in _NARROWING_OPTIONS)
         from_root = config.invocation_params.dir == config.rootpath
         is_all = from_root and not (others or is_narrowed)

@@ -94,7 +94,8 @@ class LocalSolver:
         assert self.findings
         return self.evaluator.regression_search(self.findings.baseline)
 
-    def _whole_suite(self) -> WholeSuite:
+    def whole_suite(self) -> WholeSuite:
+        """Return all the project's tests, selected or not. They are read on the first call."""
         if self._suite is None:
             with project_imports():
                 self._suite = self._collection.whole_suite(list(self._items.values()))
@@ -149,9 +150,7 @@ class LocalSolver:
             settings=settings,
             connections=self.models.for_agents(workflow, self._registry.catalog(hooks).backends),
             evaluator=self.evaluator,
-            regressions=RegressionCheck(
-                self._whole_suite, self.regression_search, settings.recheck
-            ),
+            regressions=RegressionCheck(self.whole_suite, self.regression_search, settings.recheck),
             checks=TeamChecks(self.commands, workflow.stage("check")),
             slowest_test=max((result.seconds for result in before), default=0.0),
             record=record,

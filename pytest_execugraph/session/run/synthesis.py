@@ -260,13 +260,11 @@ class SynthesisRun:
         writer = SolutionWriter(recheck, self.solver.commands, self.settings.min_coverage)
         self.writing = writer.write(results, refusals)
 
-    def _near(self, results: list[ProblemResult]) -> set[str]:
+    def _near(self, results: list[ProblemResult]) -> frozenset[str]:
         """Return the files of the tests that may load a solved module, selected or not."""
         modules = [edit.module.name for result in results for edit in result.edits]
         with project_imports():
-            others = StaticScan(self.scan.index, self._collection.left_out(self._session.items))
-            cases = [*self.scan.users(modules), *others.users(modules)]
-        return {case.id.partition("::")[0] for case in cases}
+            return self.solver.whole_suite().files_near(modules)
 
     def _hanging(self, results: list[ProblemResult]) -> list[str]:
         """Return the tests of these fixes that hang, and would each use up a whole timeout."""

@@ -30,6 +30,13 @@ def test_a_far_test_that_breaks_refuses_the_write(execugraph, tmp_path, selectio
     assert all("test_unit" in path.read_text().replace("\\", "") for path in reports)
 
 
+def test_a_wrong_marker_on_a_test_that_is_not_selected_stops_no_write(execugraph):
+    marked = "import pytest\n@pytest.mark.synthesize('os:getcwd')\ndef test_other(): pass\n"
+    execugraph.write(AREA | {"test_z.py": marked})
+    result = write(execugraph, "-k", "not other")
+    assert result.exit == 0 and result.problem["written"], result
+
+
 def test_the_order_is_that_of_plain_pytest(execugraph):
     execugraph.write(AREA | {"test_a.py": VICTIM})
     assert write(execugraph, reply=LEAKING_AREA).problem["written"]
