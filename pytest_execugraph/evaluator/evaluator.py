@@ -1,7 +1,7 @@
 """The runs that the rest of the plugin can ask for."""
 
 import time
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from pytest_execugraph.base.errors import ObstacleError
@@ -18,7 +18,6 @@ from pytest_execugraph.evaluator.probe.coverage import coverage_of
 from pytest_execugraph.evaluator.probe.judged_run import JudgedRun
 from pytest_execugraph.evaluator.probe.project_lines import ProjectLines, disturbed_tests
 from pytest_execugraph.evaluator.probe.recorded_calls import recorded_calls
-from pytest_execugraph.evaluator.probe.results import Probe
 from pytest_execugraph.evaluator.recheck import Recheck
 from pytest_execugraph.evaluator.regressions import RegressionSearch
 from pytest_execugraph.evaluator.run import run_and_judge, run_to_the_end, with_calls_watched
@@ -48,17 +47,6 @@ class Evaluator:
     def refresh(self) -> None:
         """Have later runs see the changes that were made to the project's files."""
         self._sandbox.refresh()
-
-    def probe(
-        self, edits: Sequence[Edit], selection: Selection, *instruments: Instrument
-    ) -> Iterator[Probe]:
-        """Run every selected test once with the edits in place, and yield what each showed.
-
-        There is one probe, and one more after each hang or crash. Failures always come as fields.
-        ``"calls"`` adds the targets that each test called, and ``"lines"`` the lines that it ran.
-        """
-        request = replace(self._request(edits, selection), instruments=instruments)
-        return run_to_the_end(self._sandbox, request)
 
     def observe(
         self,
@@ -118,7 +106,8 @@ class Evaluator:
     def check_for_obstacles(self, modules: Sequence[Module], selection: Selection) -> None:
         """Raise ``ObstacleError`` if the tests cannot run, whatever is written into the modules."""
         edits = [with_stand_ins(module) for module in modules]
-        probes = self.probe(edits, replace(selection, must_pass=frozenset()), "calls")
+        request = self._request(edits, replace(selection, must_pass=frozenset()))
+        probes = run_to_the_end(self._sandbox, replace(request, instruments=["calls"]))
         if obstacle := find_obstacle(probes, modules, self._sandbox.root):
             raise ObstacleError(obstacle)
 
