@@ -58,7 +58,7 @@ class Result:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class VariantComparison:
     """How a variant did on the inputs that run its lines."""
 
     variant: int
@@ -77,4 +77,4 @@ class Answers:
 
     function: str
     results: Sequence[Result | None]
-    comparisons: Sequence[Comparison]
+    comparisons: Sequence[VariantComparison]

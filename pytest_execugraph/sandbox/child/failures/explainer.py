@@ -18,7 +18,7 @@ from pytest_execugraph.sandbox.child.failures.hints import HintFinder
 from pytest_execugraph.sandbox.child.failures.violations import ViolationWatcher
 from pytest_execugraph.sandbox.child.origins import CodeOrigins
 from pytest_execugraph.sandbox.child.values.description import Describer
-from pytest_execugraph.sandbox.child.values.introspection import ProjectCode
+from pytest_execugraph.sandbox.child.values.introspection import LoadedProject
 from pytest_execugraph.sandbox.child.values.secrecy import is_settings, redact
 from pytest_execugraph.sandbox.confinement.resources import FILE_MIB
 from pytest_execugraph.sandbox.protocol.job import ChildJob
@@ -41,7 +41,7 @@ class FailureExplainer:
         self._job = job
         self._origins = origins
         self._violations = violations
-        self._project = ProjectCode(origins)
+        self._project = LoadedProject(origins)
         self._hints = HintFinder(origins, self._project)
         self._has_candidate = any(source.lines for source in job.sources)
         self._is_locating = "project-lines" in job.instruments

@@ -22,7 +22,7 @@ from pytest_execugraph.sandbox.child.origins import CodeOrigins
 from pytest_execugraph.sandbox.child.values.description import Describer
 from pytest_execugraph.sandbox.child.values.introspection import (
     ABSENT,
-    ProjectCode,
+    LoadedProject,
     bases_of,
     behind_proxy,
     class_attribute,
@@ -57,7 +57,7 @@ _UNSUPPORTED = re.compile(r"'(\w+)' (?:object is not|object does not support|has
 class HintFinder:
     """Looks at the objects behind one error. It runs none of their code."""
 
-    def __init__(self, origins: CodeOrigins, project: ProjectCode) -> None:
+    def __init__(self, origins: CodeOrigins, project: LoadedProject) -> None:
         self._origins = origins
         self._project = project
 

@@ -19,7 +19,7 @@ from pytest_execugraph.sandbox.child.inputs.writing import UnwritableError, Valu
 from pytest_execugraph.sandbox.child.origins import CodeOrigins
 from pytest_execugraph.sandbox.child.running.selection import JobSelector
 from pytest_execugraph.sandbox.child.values.introspection import (
-    ProjectCode,
+    LoadedProject,
     class_attribute,
     function_behind,
     namespace_of,
@@ -58,7 +58,7 @@ class InputRecorder:
 
     def __init__(self, origins: CodeOrigins, events: EventWriter, selector: JobSelector) -> None:
         self._origins, self._events, self._selector = origins, events, selector
-        self._project = ProjectCode(origins)
+        self._project = LoadedProject(origins)
         self._writer = ValueWriter(self._project)
         self._definitions = dict(_new_definitions(origins))
         self._seen: Counter[str] = Counter()

@@ -22,14 +22,14 @@ from pytest_execugraph.sandbox.child.origins import CodeOrigins
 from pytest_execugraph.sandbox.child.running.live_functions import LiveFunctions
 from pytest_execugraph.sandbox.child.running.selection import JobSelector
 from pytest_execugraph.sandbox.child.running.watching import lines_run, processor_limit
-from pytest_execugraph.sandbox.child.values.introspection import ProjectCode
+from pytest_execugraph.sandbox.child.values.introspection import LoadedProject
 from pytest_execugraph.sandbox.protocol.events import EventWriter
 from pytest_execugraph.sandbox.protocol.inputs import (
     Answers,
     Calls,
-    Comparison,
     InputOptions,
     Result,
+    VariantComparison,
 )
 from pytest_execugraph.sandbox.protocol.value_text import short_repr
 
@@ -62,7 +62,7 @@ class InputRunner:
     ) -> None:
         self._options, self._origins = options, origins
         self._events, self._selector = events, selector
-        self._writer = ValueWriter(ProjectCode(origins))
+        self._writer = ValueWriter(LoadedProject(origins))
         # Bound now, since tests freeze the clock.
         self._now = time.monotonic
         self._is_calling = self._reached_outside = False
@@ -119,17 +119,17 @@ class InputRunner:
         names: dict[str, Any],
         indexes: Sequence[int],
         results: Sequence[Result | None],
-    ) -> Comparison:
+    ) -> VariantComparison:
         """Run inputs on the variant that is in place, until it contradicts the ``results``."""
         agrees = True
         for index in indexes:
             expected, result = results[index], self._run(calls.inputs[index], names)
             if not (expected and result):
-                return Comparison(variant, agrees=False)
+                return VariantComparison(variant, agrees=False)
             if result.contradicts(expected):
-                return Comparison(variant, agrees=False, example=(index, result))
+                return VariantComparison(variant, agrees=False, example=(index, result))
             agrees = agrees and (result.value, result.state) == (expected.value, expected.state)
-        return Comparison(variant, agrees)
+        return VariantComparison(variant, agrees)
 
     def _run(self, source: str, names: dict[str, Any]) -> Result | None:
         """Return an input's result, or None if it hangs or reaches out of the process."""

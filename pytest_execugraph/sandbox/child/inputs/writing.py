@@ -6,7 +6,7 @@ import math
 from typing import Any
 
 from pytest_execugraph.sandbox.child.values.introspection import (
-    ProjectCode,
+    LoadedProject,
     is_a,
     module_of,
     name_of,
@@ -28,7 +28,7 @@ class UnwritableError(Exception):
 class ValueWriter:
     """``imports`` gathers the statements that its sources need."""
 
-    def __init__(self, project: ProjectCode) -> None:
+    def __init__(self, project: LoadedProject) -> None:
         self._project = project
         self.imports: set[str] = set()
 

@@ -11,7 +11,7 @@ import pytest
 from pytest_execugraph.sandbox.child.origins import CodeOrigins
 from pytest_execugraph.sandbox.child.running.selection import is_holdout
 from pytest_execugraph.sandbox.child.values.description import Describer
-from pytest_execugraph.sandbox.child.values.introspection import ProjectCode, name_of
+from pytest_execugraph.sandbox.child.values.introspection import LoadedProject, name_of
 from pytest_execugraph.sandbox.protocol.events import EventWriter
 from pytest_execugraph.sandbox.protocol.value_text import encodable
 
@@ -32,7 +32,7 @@ class ArgumentRecorder:
     """
 
     def __init__(self, origins: CodeOrigins, events: EventWriter) -> None:
-        self._project = ProjectCode(origins)
+        self._project = LoadedProject(origins)
         self._events = events
         self._test: pytest.Item | None = None
         self._in_holdout = False

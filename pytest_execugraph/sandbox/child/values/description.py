@@ -7,7 +7,7 @@ from types import ModuleType
 from typing import Any
 
 from pytest_execugraph.sandbox.child.values.introspection import (
-    ProjectCode,
+    LoadedProject,
     bases_of,
     behind_proxy,
     class_attribute,
@@ -49,7 +49,7 @@ class Describer:
     """
 
     def __init__(
-        self, project: ProjectCode, withheld: Container[int] = (), running: str = ""
+        self, project: LoadedProject, withheld: Container[int] = (), running: str = ""
     ) -> None:
         self._running = running
         self._project = project

@@ -103,7 +103,7 @@ def function_behind(value: object) -> FunctionType | None:
     return found
 
 
-class ProjectCode:
+class LoadedProject:
     """Tells the project's classes, functions and modules from those of libraries."""
 
     def __init__(self, origins: CodeOrigins) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 
 from pytest_execugraph.sandbox.child.values.introspection import (
     ABSENT,
-    ProjectCode,
+    LoadedProject,
     bases_of,
     class_attribute,
     function_behind,
@@ -61,7 +61,7 @@ class Member:
 _known: dict[tuple[int, int, bool, int], tuple[type, list[Member]]] = {}
 
 
-def members_of(value: object, project: ProjectCode) -> list[Member]:
+def members_of(value: object, project: LoadedProject) -> list[Member]:
     """Return the public members of an instance, a class or a module, the most telling first."""
     if is_a(value, ModuleType):
         return _module_members(value, project)
@@ -75,7 +75,7 @@ def members_of(value: object, project: ProjectCode) -> list[Member]:
     return sorted(members.values(), key=lambda member: member.kind)
 
 
-def class_members(kind: type, project: ProjectCode, *, of_instance: bool = True) -> list[Member]:
+def class_members(kind: type, project: LoadedProject, *, of_instance: bool = True) -> list[Member]:
     """Return the public members that a class and its ancestors define, the most telling first."""
     # An ORM adds relations to a class later on, so its size is part of the key.
     size = sum(len(namespace_of(base)) for base in bases_of(kind))
@@ -85,7 +85,7 @@ def class_members(kind: type, project: ProjectCode, *, of_instance: bool = True)
     return list(_known[key][1])
 
 
-def _find_class_members(kind: type, project: ProjectCode, of_instance: bool) -> list[Member]:
+def _find_class_members(kind: type, project: LoadedProject, of_instance: bool) -> list[Member]:
     members: dict[str, Member] = {}
     for base in bases_of(kind):
         is_ours, namespace = project.has_class(base), namespace_of(base)
@@ -116,7 +116,7 @@ def _annotations(namespace: Mapping[str, Any]) -> object:
 
 
 def _class_member(
-    name: str, attribute: Any, owner: type, is_ours: bool, project: ProjectCode
+    name: str, attribute: Any, owner: type, is_ours: bool, project: LoadedProject
 ) -> Member:
     is_descriptor = class_attribute(type(attribute), "__get__") is not ABSENT
     is_method = callable(attribute) or is_a(attribute, classmethod, partialmethod)
@@ -138,7 +138,7 @@ def _class_member(
     return Member(name, Kind.FIELD if is_field else Kind.CONSTANT)
 
 
-def _module_members(module: object, project: ProjectCode) -> list[Member]:
+def _module_members(module: object, project: LoadedProject) -> list[Member]:
     members = []
     for name, value in stored_attributes(module).items():
         if not _is_public(name):

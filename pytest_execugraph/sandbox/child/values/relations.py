@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from pytest_execugraph.sandbox.child.values.introspection import (
     ABSENT,
-    ProjectCode,
+    LoadedProject,
     bases_of,
     class_attribute,
     is_a,
@@ -27,7 +27,7 @@ class Relation:
     holder: str = ""
 
 
-def find_relation(descriptor: object, owner: type, project: ProjectCode) -> Relation | None:
+def find_relation(descriptor: object, owner: type, project: LoadedProject) -> Relation | None:
     """Return where a class attribute of ``owner`` leads, if that is a class of the project."""
     own = {id(base) for base in bases_of(owner)}
     holder, target = "", None

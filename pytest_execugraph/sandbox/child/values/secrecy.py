@@ -8,7 +8,7 @@ from enum import IntEnum
 from typing import Any
 
 from pytest_execugraph.sandbox.child.values.introspection import (
-    ProjectCode,
+    LoadedProject,
     bases_of,
     behind_proxy,
     is_a,
@@ -51,20 +51,20 @@ def is_settings(value: Any) -> bool:
     return any(_SETTINGS_NAME.search(name_of(base)) for base in bases_of(kind))
 
 
-def gives_away(text: str, project: ProjectCode) -> bool:
+def gives_away(text: str, project: LoadedProject) -> bool:
     """Return True if a value's text has credentials, or a secret from the project's settings."""
     if _CREDENTIALS.search(text) or any(map(_SECRET_NAME.search, _LABEL.findall(text))):
         return True
     return redact(text, project) != text
 
 
-def redact(text: str, project: ProjectCode) -> str:
+def redact(text: str, project: LoadedProject) -> str:
     """Replace the secrets from the project's settings, whatever name they go by now."""
     return _redactor(project, len(sys.modules)).redact(text)
 
 
 @functools.lru_cache(maxsize=2)
-def _redactor(project: ProjectCode, modules_loaded: int) -> Redactor:
+def _redactor(project: LoadedProject, modules_loaded: int) -> Redactor:
     """Search the project's globals for settings, and again once more modules have been loaded."""
     settings: list[tuple[str, str]] = []
     for module, names in project.modules():
