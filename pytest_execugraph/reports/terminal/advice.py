@@ -39,6 +39,14 @@ def for_left_out(reasons: Mapping[str, str], settings: Settings) -> list[str]:
     return [f"Left alone: {first_few(tests, 3)}: {why}." for why, tests in by_reason.items() if why]
 
 
+def for_stale_mark(test: str) -> str:
+    """Return what to do about a test that now passes under a strict xfail."""
+    return (
+        f"{test} passes with the new code, so its strict xfail mark can go."
+        " Plain pytest fails the test until it does."
+    )
+
+
 def for_unsolved(settings: Settings) -> str:
     """Return what to try next for the problems that were not solved."""
     if settings.retries is not None and settings.workflow != "one-shot":

@@ -1,24 +1,16 @@
 """Decides which result each test of a problem shows in the outer session."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 
-from pytest_execugraph.base.naming import first_few
 from pytest_execugraph.base.problem import is_fix
 from pytest_execugraph.base.runs import TestResult
 from pytest_execugraph.reports.model import ProblemRecord
+from pytest_execugraph.reports.terminal.advice import for_stale_mark
 from pytest_execugraph.session.replay.loop import Replay
 from pytest_execugraph.session.trials import ProblemResult
 
 _NOT_RUN = TestResult(status="skipped", message="the code that it needs is not written")
-
-
-def stale_mark_advice(test: str) -> str:
-    return (
-        f"{test} passes with the new code, so its strict xfail mark can go."
-        " Plain pytest fails the test until it does."
-    )
 
 
 def fail_stale_marks(replays: Mapping[str, Replay], tests: Sequence[str]) -> dict[str, Replay]:
@@ -26,7 +18,7 @@ def fail_stale_marks(replays: Mapping[str, Replay], tests: Sequence[str]) -> dic
     changed = {}
     for entry, replay in replays.items():
         for test in filter(replay.results.__contains__, tests):
-            message = f"[XPASS(strict)] {stale_mark_advice(test)}"
+            message = f"[XPASS(strict)] {for_stale_mark(test)}"
             result = TestResult(status="failed", message=message)
             replay = changed[entry] = replace(replay, results={**replay.results, test: result})
     return changed
@@ -64,15 +56,6 @@ def undo_unwritten(
                     results[test] = baseline[test]
             changed[entry] = replace(replays[entry], results=results)
     return changed
-
-
-def describe_errors(errors: Mapping[str, str | None]) -> str:
-    """Name the problems that could not be judged, those with the same cause together."""
-    by_cause = defaultdict(list)
-    for problem, cause in errors.items():
-        by_cause[cause].append(problem)
-    lines = [f"{first_few(ids)} could not be judged: {cause}" for cause, ids in by_cause.items()]
-    return "\n".join(lines)
 
 
 def plan_replays(

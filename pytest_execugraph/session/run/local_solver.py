@@ -20,10 +20,10 @@ from pytest_execugraph.evaluator import Evaluator
 from pytest_execugraph.evaluator.regressions import RegressionSearch
 from pytest_execugraph.prompts import build_context
 from pytest_execugraph.registry import Registry
+from pytest_execugraph.reports.terminal.advice import for_stale_mark
 from pytest_execugraph.session.collect.collection import Collection
 from pytest_execugraph.session.collect.project import read_invocation
 from pytest_execugraph.session.libraries import project_imports
-from pytest_execugraph.session.replay.plan import stale_mark_advice
 from pytest_execugraph.session.review.revision import Revision
 from pytest_execugraph.session.run.budget import limited_to
 from pytest_execugraph.session.run.models import ModelConnections
@@ -165,7 +165,7 @@ class LocalSolver:
             _check_for_a_dead_server(job)
             for test, result in trial.solution.results.items():
                 if result.stale_mark:
-                    record.warn(stale_mark_advice(test))
+                    record.warn(for_stale_mark(test))
             audit.run(trial.solution)
         except ObstacleError as error:
             record.status, record.error, trial.solution = "error", str(error), Solution()

@@ -1,6 +1,7 @@
 """One run over the collected tests: find the problems, solve each, write, and report."""
 
 import warnings
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import datetime, timezone
@@ -10,6 +11,7 @@ import pytest
 
 from pytest_execugraph.base.backend import BackendOptions
 from pytest_execugraph.base.errors import OutageError
+from pytest_execugraph.base.naming import first_few
 from pytest_execugraph.base.runs import TestResult
 from pytest_execugraph.base.settings import Settings
 from pytest_execugraph.base.verdict import Attempt
@@ -28,7 +30,6 @@ from pytest_execugraph.session.collect.collection import Collection
 from pytest_execugraph.session.libraries import library_imports, project_imports
 from pytest_execugraph.session.replay.loop import Replay, run_tests, waive_coverage_minimum
 from pytest_execugraph.session.replay.plan import (
-    describe_errors,
     fail_stale_marks,
     mended_by_write,
     plan_replays,
@@ -215,7 +216,7 @@ class SynthesisRun:
         records = (trial.record for trials in self._trials.values() for trial in trials)
         errors = {record.id: record.error for record in records if record.status == "error"}
         if errors:
-            self.outage = describe_errors(errors)
+            self.outage = _describe_errors(errors)
         self.finished = True
 
     def _review(self) -> None:
@@ -302,3 +303,12 @@ class SynthesisRun:
     def _emit(self, trial: Trial, event: str, **arguments: object) -> None:
         hooks, problem = self.solver.hooks_for(trial.discovered), trial.discovered.problem
         trial.record.warn(*self._registry.emit(hooks, event, problem=problem, **arguments))
+
+
+def _describe_errors(errors: Mapping[str, str | None]) -> str:
+    """Name the problems that could not be judged, those with the same cause together."""
+    by_cause = defaultdict(list)
+    for problem, cause in errors.items():
+        by_cause[cause].append(problem)
+    lines = [f"{first_few(ids)} could not be judged: {cause}" for cause, ids in by_cause.items()]
+    return "\n".join(lines)

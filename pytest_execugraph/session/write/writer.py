@@ -8,9 +8,9 @@ from pytest_execugraph.base.problem import Edit
 from pytest_execugraph.editing import write
 from pytest_execugraph.evaluator import Recheck, RecheckResult
 from pytest_execugraph.evaluator.commands import TeamCommands
+from pytest_execugraph.reports.terminal.advice import for_stale_mark
 from pytest_execugraph.reports.wording import count, shorten
 from pytest_execugraph.reports.write_result import WriteResult
-from pytest_execugraph.session.replay.plan import stale_mark_advice
 from pytest_execugraph.session.trials import ProblemResult
 from pytest_execugraph.session.write.merging import has_code, merged_edits, sharing_files
 
@@ -42,7 +42,7 @@ class SolutionWriter:
         self._write_files(self._passing_together([], ready) if ready else [])
         if self._first_run and any(problem.record.written for problem in ready):
             warned = {warning for problem in problems for warning in problem.record.warnings}
-            advice = map(stale_mark_advice, self._result.stale_marks)
+            advice = map(for_stale_mark, self._result.stale_marks)
             self._result.remarks = _remarks(self._first_run)
             self._result.remarks += [a for a in advice if a not in warned]
         for problem in problems:
