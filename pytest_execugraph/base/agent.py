@@ -19,7 +19,8 @@ class Note:
     """Advice for the Generator or, from the explain stage, text for the user.
 
     ``data`` is any JSON, and goes to the report only. A review with ``revise`` sends the
-    candidate back, in a workflow that has ``review_rounds``. ``agent`` is filled in for you.
+    candidate back, in a workflow that has ``review_rounds``. Any note from the check stage
+    refuses it. ``agent`` is filled in for you.
     """
 
     text: str

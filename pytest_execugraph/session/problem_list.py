@@ -10,10 +10,10 @@ from pytest_execugraph.reports.wording import count
 _MOST_SUSPECTS = 10
 
 
-def show_problems(terminal: Terminal, findings: DiscoveryResult, root: Path) -> None:
+def show_problems(terminal: Terminal, discovery: DiscoveryResult, root: Path) -> None:
     """List each problem's targets, suspects and tests."""
-    terminal.title(f"synthesis: {count(len(findings.discovered_problems), 'problem')}")
-    for discovered in findings.discovered_problems:
+    terminal.title(f"synthesis: {count(len(discovery.discovered_problems), 'problem')}")
+    for discovered in discovery.discovered_problems:
         terminal.line(discovered.problem.id, bold=True)
         for module in discovered.problem.modules:
             path = relative_path(module.path, root)
@@ -28,9 +28,9 @@ def show_problems(terminal: Terminal, findings: DiscoveryResult, root: Path) -> 
             terminal.line(f"  {'holdout' if case.holdout else 'test   '} {case.id}")
         if others := len(discovered.visible.tests) - len(discovered.problem.tests):
             terminal.line(f"  and {count(others, 'test')} that must not break")
-    if findings.passed_over:
+    if discovery.passed_over:
         terminal.line("passed over", bold=True)
-    for name, reason in findings.passed_over.items():
+    for name, reason in discovery.passed_over.items():
         terminal.paragraph(f"{name}: {reason}", "  ")
 
 

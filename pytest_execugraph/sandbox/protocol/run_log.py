@@ -74,7 +74,7 @@ class NodeLog:
     lines: set[ModuleLine] = field(default_factory=set)
     # The numbers of the project's blocks that it ran.
     blocks: set[int] = field(default_factory=set)
-    # Those of the calls that came first in the test's own body, and not in a fixture.
+    # Those of the `called` that came first in the test's own body, and not in a fixture.
     called_in_body: set[ModuleLine] = field(default_factory=set)
     # For each target, the function that it entered first, and that call's arguments.
     arguments: dict[ModuleLine, tuple[str, tuple[tuple[str, str], ...]]] = field(

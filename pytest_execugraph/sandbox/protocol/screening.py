@@ -12,7 +12,7 @@ class Variant:
     module: str
     # Each line's number, with its new text.
     changes: Sequence[tuple[int, str]]
-    # It is passed over unless the first failing test runs one of these lines.
+    # It is passed over unless a test runs one of these lines: the first failing one, if any.
     lines: Sequence[int]
 
 

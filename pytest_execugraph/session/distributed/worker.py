@@ -23,8 +23,6 @@ from pytest_execugraph.session.libraries import library_imports, project_imports
 from pytest_execugraph.session.run.local_solver import LocalSolver
 from pytest_execugraph.session.trials import Trial
 
-_NAMED = 5
-
 
 class Worker:
     """Takes the place of ``SynthesisPlugin`` in one of xdist's workers."""
@@ -102,11 +100,11 @@ class Worker:
     def _mismatch(self, briefing: messages.Briefing) -> str | None:
         """Return how this copy of the project differs from the controller's, if it does."""
         if files := project_copy.differences(briefing.digests, self._config.rootpath):
-            return f"has another copy of {first_few(files, _NAMED)} in {self._config.rootpath}"
+            return f"has another copy of {first_few(files)} in {self._config.rootpath}"
         if tests := [test for test in briefing.tests if test not in self._items]:
             cause = self._faults.get(tests[0].partition("::")[0])
             why = f" ({cause.strip()})" if cause else ""
-            return f"did not collect {first_few(tests, _NAMED)}{why}"
+            return f"did not collect {first_few(tests)}{why}"
         return None
 
     def _work(self, order: messages.Assignment) -> messages.TrialEnded:

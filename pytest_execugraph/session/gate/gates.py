@@ -18,7 +18,7 @@ def load_baseline(path: Path) -> Report:
     unfinished = dict.fromkeys(p.id for p in report.problems if p.status == "error")
     if report.error is None and not unfinished:
         return report
-    cause = report.error or f"status error for {first_few(unfinished, 5)}"
+    cause = report.error or f"status error for {first_few(unfinished)}"
     raise UsageError(
         f"the baseline {path} is from an unfinished run, so it does not say what can be solved"
         f" ({for_terminal(shorten(cause, 200))}). Use the report of a run that reached its end"
