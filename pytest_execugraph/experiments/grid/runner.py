@@ -8,7 +8,7 @@ from pytest_execugraph.base.errors import ExecuGraphError, UsageError
 from pytest_execugraph.experiments import launch
 from pytest_execugraph.experiments.grid.fingerprint import fingerprints
 from pytest_execugraph.experiments.grid.instruction_files import instruction_files
-from pytest_execugraph.experiments.grid.journal import Journal
+from pytest_execugraph.experiments.grid.journal import Journal, first_results
 from pytest_execugraph.experiments.grid.plan import Cell, Grid
 from pytest_execugraph.reports import files
 from pytest_execugraph.reports.model import ProblemRecord, Report, Setup
@@ -72,12 +72,10 @@ class _CellRunner:
             report = self._solve_all_but(done[:-1])
         if not report.problems:
             raise UsageError(f"cell {self.cell.label} found no problem to solve. See {self.log}")
-        first_results: dict[tuple[str, int], ProblemRecord] = {}
-        for record in [*recovered, *report.problems]:
-            first_results.setdefault((record.id, record.trial), record)
         report = report.model_copy(update={"grid_fingerprint": self._fingerprint})
-        report.problems = list(first_results.values())
-        report.summary = summarize(report.problems)
+        if recovered:
+            report.problems = first_results([*recovered, *report.problems])
+            report.summary = summarize(report.problems)
         files.save(report, self._report_file)
         self._journal.path.unlink(missing_ok=True)
         return report
