@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 
 from pytest_execugraph.base.errors import UnusableReplyError
-from pytest_execugraph.base.runs import Selection, TestResult
+from pytest_execugraph.base.problem import Candidate
+from pytest_execugraph.base.runs import Evaluation, Selection, TestResult
 from pytest_execugraph.editing import Proposal
 from pytest_execugraph.workflow.history import HistoryEntry
 from pytest_execugraph.workflow.job import Job
+from pytest_execugraph.workflow.rejections import rejection
 from pytest_execugraph.workflow.standing import Standing
 
 
@@ -42,7 +43,10 @@ def working_part(
         return None
     passing = tuple(standing.passing)
     selection = Selection(tests=passing, must_pass=frozenset(passing), holdouts="with")
-    run_tests = partial(job.evaluator.evaluate, selection=selection)
+
+    def run_tests(candidate: Candidate) -> Evaluation:
+        return rejection(job.rejected, candidate) or job.evaluator.evaluate(candidate, selection)
+
     evaluation = job.checks.judge(job, proposal.candidate, run_tests)
     if evaluation.refused and evaluation.refused < proposal.written:
         with suppress(UnusableReplyError):

@@ -130,3 +130,17 @@ def test_each_fix_in_a_file_has_its_own_answer(execugraph, review):
     source = text(execugraph, "rates.py")
     assert "cents < FREE_FROM" in source and "cents >= 20000" in source
     assert "insured" not in stored(execugraph)
+
+
+def test_a_part_that_was_turned_down_is_not_offered_again(execugraph, review):
+    tests = """
+        from rules import first, second
+        def test_first(): assert first(1) == 2
+        def test_second(): assert second(1) == 1000
+    """
+    stubs = "def first(x):\n    ...\n\ndef second(x):\n    ...\n"
+    execugraph.write({"rules.py": stubs, "test_rules.py": tests})
+    execugraph.model.says("def first(x):\n    return x + 1\n\ndef second(x):\n    return x\n")
+    result = review(["h", "double it", "y"], "--synth-partial", "--synth-retries=0")
+    assert "The diff above stands" in result.output, result
+    assert "return x + 1" in text(execugraph, "rules.py")
