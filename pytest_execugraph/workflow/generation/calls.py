@@ -11,6 +11,7 @@ from pytest_execugraph.base.problem import Target
 from pytest_execugraph.editing import Proposal
 from pytest_execugraph.replies import is_looping, seems_to_loop
 from pytest_execugraph.reports.model import Cost, Exchange, Step
+from pytest_execugraph.reports.wording import count
 from pytest_execugraph.workflow.job import Job
 
 # Takes a reply so far. Returns the offset after which it has nothing of use, or None to go on.
@@ -134,7 +135,7 @@ class ModelCall:
         self._first_at = self._first_at or self._last_at
         is_thinking = isinstance(text, Thought) or (text.strip() and not has_answer(text))
         doing = "thinking, " if is_thinking else ""
-        self._job.status(f"{self.request.agent}, {doing}{self._pieces} tokens")
+        self._job.status(f"{self.request.agent}, {doing}{count(self._pieces, 'token')}")
         if isinstance(text, Thought):
             self._thought, self.out_of_time = text, self._job.seconds_left <= 0
             return not self.out_of_time and not self._is_stuck(text)
