@@ -190,6 +190,7 @@ class Setup(Record):
     """``replayed`` means that the replies were recorded ones, so the rates measure no model.
 
     ``fix`` means that failing tests became problems even if they needed no missing code.
+    ``instructions`` is a digest of the text in ``synth_instructions``, which may be long.
     """
 
     model: ModelRecord | None = None
@@ -199,6 +200,8 @@ class Setup(Record):
     workflow: str = ""
     agents: list[str] = []
     checks: list[Text] = []
+    hint: Text = ""
+    instructions: str = ""
     retries: int | None = None
     budget: float | None = None
     run_budget: float | None = None

@@ -48,6 +48,8 @@ def setup_facts(setup: Setup) -> dict[str, str]:
         "workflow": setup.workflow,
         "agents": ", ".join(setup.agents),
         "checks": "; ".join(setup.checks),
+        "hint": setup.hint,
+        "instructions": setup.instructions,
         "existing code": "may change" if setup.fix else None,
         "retries": setup.retries,
         "budget": setup.budget and f"{setup.budget:g} s",

@@ -74,3 +74,14 @@ def test_the_hint_counts_towards_the_limit():
 
 def test_without_either_the_prompt_is_as_it_was():
     assert steered("The task.", Settings()) == "The task."
+
+
+def test_the_report_tells_runs_apart_that_were_steered_differently(execugraph):
+    def setup(rules):
+        execugraph.write(AREA | {"AGENTS.md": rules})
+        execugraph.model.says(RIGHT_AREA)
+        result = execugraph.synthesize("-osynth_instructions=AGENTS.md", "--synth-hint", HINT)
+        return result.report["setup"]
+
+    first, second = setup(RULES), setup("No floats.")
+    assert first["hint"] == HINT and first["instructions"] != second["instructions"]

@@ -1,5 +1,6 @@
 """The report's account of how a run was set up."""
 
+import hashlib
 import platform
 from collections.abc import Iterable
 from contextlib import suppress
@@ -28,6 +29,8 @@ def describe_setup(
         workflow=workflow.name if workflow else settings.workflow,
         agents=[agent.name for agent in workflow.agents] if workflow else [],
         checks=list(settings.checks),
+        hint=settings.hint,
+        instructions=_digest(settings.instruction_text),
         retries=workflow.retries if workflow else settings.retries,
         budget=settings.budget,
         run_budget=settings.run_budget,
@@ -38,6 +41,10 @@ def describe_setup(
         sandbox=", ".join(sorted(sandboxes)),
         versions=_versions(),
     )
+
+
+def _digest(text: str) -> str:
+    return text and hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
 def _versions() -> dict[str, str]:
