@@ -1,8 +1,10 @@
 """Which import a bare name stands for in this project: one of its own, or of its libraries."""
 
+import ast
 import sys
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
+from functools import cached_property
 from importlib.util import find_spec
 
 from pytest_execugraph.source.imports import Import, is_standard
@@ -11,6 +13,7 @@ from pytest_execugraph.source.module import Definition, SourceModule
 from pytest_execugraph.source.neighbourhood import Neighbourhood
 from pytest_execugraph.source.project import MissingModule, ProjectIndex
 from pytest_execugraph.source.resolver import NameResolver
+from pytest_execugraph.source.scopes import bound
 from pytest_execugraph.source.stdlib import guess_imports
 
 _TEST_TOOLS = ("pytest", "_pytest", "hypothesis", "mock", "unittest")
@@ -51,7 +54,10 @@ class KnownImports:
         if not own and not guess_imports(name, attributes):
             own = list(self._as_defined(name, modules.far))
             imports = [entry for module in modules.near for entry in module.aliases.values()]
-            own += library_imports(name, attributes, modules.libraries, imports)
+            # A bare `title` is a slip for the field, and not Django's template filter. An import
+            # would hide the NameError that tells the model so.
+            if attributes or name not in self._fields:
+                own += library_imports(name, attributes, modules.libraries, imports)
         own = [entry for entry in own if entry.module != home]
         if not own:
             return None
@@ -80,6 +86,17 @@ class KnownImports:
             return True
         # What lies below a plain module of the project is no module.
         return bool(self._index.module(top)) or not (top in sys.modules or find_spec(top))
+
+    @cached_property
+    def _fields(self) -> set[str]:
+        """The names of the data in the nearby classes, such as a model's columns."""
+        fields: set[str] = set()
+        for module in self._neighbourhood.near:
+            for *_, definition in module.members.values():
+                if isinstance(definition.node, ast.ClassDef):
+                    body = definition.node.body
+                    fields |= bound(s for s in body if isinstance(s, ast.Assign | ast.AnnAssign))
+        return fields
 
     def _as_imported(self, name: str, attributes: Set[str]) -> Iterator[Import]:
         """Yield the imports by which other modules get the name."""

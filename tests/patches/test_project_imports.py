@@ -84,6 +84,15 @@ def test_a_name_of_a_library_that_the_project_uses(written):
     assert text.startswith("from packaging.version import Version\n")
 
 
+@pytest.mark.parametrize("field", ["parse = True", "parse: bool"])
+def test_a_name_of_the_projects_fields_is_not_taken_from_a_library(execugraph, field):
+    options = f"from packaging.version import Version\n\nclass Options:\n    {field}\n"
+    execugraph.write(SHOP | {"shop/__init__.py": options})
+    execugraph.model.says("def price(amount):\n    return 250 if parse else 0\n")
+    result = execugraph.synthesize("--synth-retries=0")
+    assert result.outcomes == ["runtime"] and "NameError" in str(result.problem), result
+
+
 def test_the_standard_library_keeps_its_names(written):
     files = {"shop/clock.py": "import datetime\n", "tools.py": "def floor(x):\n    return 0\n"}
     text = written("def price(amount):\n    return floor(amount * 100) + datetime.min.hour", files)
