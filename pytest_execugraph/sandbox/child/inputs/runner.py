@@ -63,6 +63,7 @@ class InputRunner:
         self._options, self._origins = options, origins
         self._events, self._selector = events, selector
         self._writer = ValueWriter(LoadedProject(origins))
+        self._functions: LiveFunctions | None = None
         # Bound now, since tests freeze the clock.
         self._now = time.monotonic
         self._is_calling = self._reached_outside = False
@@ -75,11 +76,12 @@ class InputRunner:
             if calls.test == self._selector.job_id(item.nodeid) and (found := self._answer(calls)):
                 self._events.send("answers", result=found)
 
-    @functools.cached_property
-    def _functions(self) -> LiveFunctions:
-        functions = LiveFunctions(self._origins)
-        gc.freeze()  # A full collection of a framework's objects would look like a hang.
-        return functions
+    def _live_functions(self) -> LiveFunctions:
+        # No property: pytest 8.2 reads those of a new plugin, before the project is imported.
+        if self._functions is None:
+            self._functions = LiveFunctions(self._origins)
+            gc.freeze()  # A full collection of a framework's objects would look like a hang.
+        return self._functions
 
     def _answer(self, calls: Calls) -> Answers | None:
         names: dict[str, Any] = {}
@@ -87,7 +89,8 @@ class InputRunner:
             # Other code that passes may lack a helper. Only the inputs that use it are lost.
             with contextlib.suppress(ImportError):
                 exec(statement, names)
-        functions, share = self._functions, self._options.seconds / len(self._options.calls)
+        functions = self._live_functions()
+        share = self._options.seconds / len(self._options.calls)
         started, self._reached_outside = self._now(), False
         results: list[Result | None] = []
         lines = []
@@ -104,8 +107,10 @@ class InputRunner:
             own = {(variant.module, line) for line in variant.lines}
             reaching = [i for i, ran in enumerate(lines) if results[i] and not own.isdisjoint(ran)]
             if reaching and self._now() < started + share * 3 / 4:
-                with functions.swapped(variant):
-                    comparisons.append(self._compare(number, calls, names, reaching, results))
+                with functions.swapped(variant) as is_swapped:
+                    # Otherwise the candidate would be compared with itself, and always agree.
+                    if is_swapped:
+                        comparisons.append(self._compare(number, calls, names, reaching, results))
         # Chance, the clock or a counter would make any two programs differ.
         for source, result in zip(calls.inputs, results, strict=False):
             if result and self._run(source, names) not in (result, None):

@@ -39,8 +39,8 @@ class LiveFunctions:
                 self._caches.append(each)
 
     @contextlib.contextmanager
-    def swapped(self, variant: Variant) -> Iterator[None]:
-        """Give the functions the variant's code for the time of the block."""
+    def swapped(self, variant: Variant) -> Iterator[bool]:
+        """Give the functions the variant's code inside the block. Yield whether any took it."""
         before: dict[FunctionType, CodeType] = {}
         for code in self._compile(variant):
             for function in self._functions[variant.module, code.co_name, code.co_firstlineno]:
@@ -51,7 +51,7 @@ class LiveFunctions:
         for cache in self._caches:
             cache.cache_clear()
         try:
-            yield
+            yield bool(before)
         finally:
             for function, code in before.items():
                 function.__code__ = code
