@@ -145,7 +145,7 @@ class OllamaServer:
         """Return the error for a server that sent no text for ``timeout`` seconds."""
         return BackendError(
             f"Ollama at {self.address} was silent for {timeout:g} s. "
-            "Restart it, or raise synth_model_timeout if the machine is slow."
+            "Restart it. On a slow machine, raise synth_model_timeout or lower synth_prompt_tokens."
         )
 
     def disconnect_error(self) -> BackendError:
