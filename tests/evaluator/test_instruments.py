@@ -126,7 +126,8 @@ def test_variables_that_change_python_apply(project, reopen, monkeypatch, name, 
     assert project.verdict(project.price(body)).outcome == "passed"
 
 
-HANGS = "while True:\n    try:\n        pass\n    except Exception:\n        pass"
+# Without the call, Python 3.10 would never handle a signal in this loop.
+HANGS = "while True:\n    try:\n        abs(0)\n    except Exception:\n        pass"
 LOCKING = """
 import pathlib, pytest
 

@@ -1,3 +1,4 @@
+import sys
 import textwrap
 from dataclasses import replace
 
@@ -261,7 +262,8 @@ def test_something_new_goes_beside_its_neighbours_and_into_their_table(project):
 
 
 @pytest.mark.parametrize("folder", ["tests", "python_testcases"])
-def test_a_helper_of_the_tests_is_never_a_suspect(project, folder):
+def test_a_helper_of_the_tests_is_never_a_suspect(project, monkeypatch, folder):
+    monkeypatch.delitem(sys.modules, folder, raising=False)  # Our own tests have this name too.
     project.run({
         f"{folder}/doubling.py": "def double(n):\n    return n + 2\n",
         f"{folder}/test_it.py": f"from {folder}.doubling import double\n\n"

@@ -50,6 +50,7 @@ def test_tests_in_other_folders_run_as_usual(execugraph):
     assert result.problem["tests"] == ["web/test_site.py"] and "2 passed" in result.output
 
 
+@pytest.mark.skipif(pytest.version_tuple < (8, 4), reason="-p does not search `pythonpath` yet")
 def test_a_plugin_that_loads_the_project_before_any_conftest(execugraph):
     plugin = """
         import pytest

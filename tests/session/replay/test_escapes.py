@@ -35,7 +35,10 @@ def test_commands_are_disarmed_and_other_text_stays(text, shown):
     ("statement", "args"),
     [
         ("raise ValueError(noise)", ("--color=yes",)),
-        ("raise ValueError(noise)", ("--tb=line",)),
+        pytest.param(
+            *("raise ValueError(noise)", ("--tb=line",)),
+            marks=pytest.mark.skipif(pytest.version_tuple < (9,), reason="it shows only one line"),
+        ),
         ("raise ValueError(noise)", ("--tb=native", "-vv")),
         ("print(noise); return 0", ()),
         ("__import__('logging').warning(noise); return width * height", ("-rA",)),
